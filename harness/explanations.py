@@ -12,10 +12,12 @@ class Explanations:
             self.add(finding)
 
     def add(self, finding: Finding) -> None:
-        self._findings.setdefault(finding.cause, finding)
+        if finding.cause not in self:
+            self._findings[finding.cause] = finding
 
     def __contains__(self, cause: Cause) -> bool:
-        return cause in self._findings
+        """Whether it is the cause of a finding that fails every time."""
+        return cause in self._findings and not self._findings[cause].flaky
 
     def likeliest(self, failure: Cause) -> Finding | None:
         """The most specific finding that a failure with this cause could shrink to."""

@@ -126,7 +126,7 @@ class Ledger:
         self.changes.backlog = True
         if kind is None:
             self._settle_in_place(self._findings[sample.path], shrunk)
-        elif (result := shrunk or self._as_flaky(sample)) is None:
+        elif (result := self._worth_listing(sample, shrunk)) is None:
             return
         elif twin := self._twin(result):
             self._credit(twin.path, sample)
@@ -154,12 +154,22 @@ class Ledger:
         requirements = tuple(sorted({*stored.requirements, result.requirement}))
         self._put(replace(result, path=stored.path, hits=stored.hits, requirements=requirements))
 
-    def _as_flaky(self, sample: Finding) -> Finding | None:
-        """A flaky finding stands for its whole manner. A hang may be the search's own haste."""
-        alike = (each for each in self._findings.values() if _manner(each) == _manner(sample))
-        if sample.outcome is Outcome.TIMEOUT or any(e.outcome is not Outcome.KNOWN for e in alike):
+    def _worth_listing(self, sample: Finding, shrunk: Finding | None) -> Finding | None:
+        """The features of a flaky failure say nothing, so any finding of its manner stands for it.
+
+        A hang that did not come again may have been the search's own haste.
+        """
+        if shrunk and not shrunk.flaky:
+            return shrunk
+        if self._has_finding_like(sample) or (not shrunk and sample.outcome is Outcome.TIMEOUT):
             return None
-        return replace(sample, flaky=True, shrunk=True)
+        return shrunk or replace(sample, flaky=True, shrunk=True)
+
+    def _has_finding_like(self, sample: Finding) -> bool:
+        return any(
+            _manner(each) == _manner(sample) and each.outcome is not Outcome.KNOWN
+            for each in self._findings.values()
+        )
 
     def _improve(self, path: str, shrunk: Finding) -> None:
         """Prefer a generated case to a known failure's stored one, and `core` to `exact`."""
@@ -181,10 +191,7 @@ class Ledger:
         if suspect:
             self._credit(suspect.path, sample)
             sample = replace(sample, hits=0)
-        elif not any(
-            _manner(each) == _manner(sample) and each.outcome is not Outcome.KNOWN
-            for each in self._findings.values()
-        ):
+        elif not self._has_finding_like(sample):
             requirements = sample.requirements or (sample.requirement,)
             self._put(replace(sample, hits=sample.hits or 1, requirements=requirements))
             self._explanations.setdefault(sample.culprit, explanations).add(sample)
