@@ -18,8 +18,10 @@ def _sources(suites: Sequence[str]) -> list[Path]:
 
 
 def driver_digest(suite: str) -> str:
-    """Names the driver's source in golden files."""
-    paths = [*_sources([suite]), *sorted(_SOURCES.glob("*.h"))]
+    """Names the driver's source in golden files. `NAME_*.h` is a part of the suite NAME alone."""
+    others = {path.stem for path in _SOURCES.glob("*.cpp")} - {suite}
+    headers = (path for path in _SOURCES.glob("*.h") if path.stem.partition("_")[0] not in others)
+    paths = [*_sources([suite]), *sorted(headers)]
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 
