@@ -16,7 +16,7 @@ from llconform.cases.outcomes import NoAnswer, Outcome
 from llconform.cases.vocabularies import vocabulary
 from llconform.judge import Failure, NoFailure, judge
 from llconform.oracle import Oracle
-from llconform.reports.model import FamilyResult, merged
+from llconform.reports.model import FamilyResult, one_per_cause
 from llconform.shrink import Probe
 from llconform.suites.requirement import Requirement
 from llconform.tally import Tally
@@ -30,6 +30,11 @@ _LOSSES_BEFORE_STOPPING = 9
 _LOSSES_IN_A_TIMEOUT = 3
 _HASTE = 10
 _UNASKED = object()
+
+
+def _is_loss(reply: object) -> bool:
+    """A crash, a hang or a garbled reply, as opposed to an answer or a refusal."""
+    return isinstance(reply, NoAnswer) and reply.outcome not in (Outcome.PASS, Outcome.UNSUPPORTED)
 
 
 @dataclass
@@ -125,7 +130,7 @@ class FamilyRun:
         return FamilyResult(
             suite=self._suite,
             requirements=[tally.result() for tally in self._tallies.values()],
-            findings=merged(findings),
+            findings=one_per_cause(findings),
             digests=b"".join(self._answered),
             total_size=self._total_size,
             census=dict(self._census),
@@ -167,7 +172,7 @@ class FamilyRun:
     def _explain_loss(self, case: Case, reply: NoAnswer, origin: Origin) -> None:
         """If no single operation is lost on the case, the joint one's loss counts by itself."""
         singly = (self._implementation.ask_one(operation, case) for operation in self._askings)
-        if not any(isinstance(each, NoAnswer) for each in singly):
+        if _is_loss(reply) and not any(map(_is_loss, singly)):
             self._mourn(next(iter(self._askings.values())), case, reply, origin)
 
     def _ask(self, asking: _Asking, batch: list[Case], origin: Origin, answered: set[int]) -> None:

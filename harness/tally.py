@@ -59,7 +59,9 @@ class Tally:
             outcome = Outcome.UNSUPPORTED
             if self.circular:
                 notes.append("there is no recorded answer of LLVM's to compare the reference with")
-            elif not self.declined:
+            elif self.inconclusive and not self.declined:
+                notes.append("every case was inconclusive")
+            elif not notes:
                 notes.append("no case within its features and limits bears on this")
         return replace(
             result_of(self.requirement, outcome, "; ".join(notes)),

@@ -134,20 +134,46 @@ class Report(RunDetails, kw_only=True):
     campaign: CampaignDetails | None = None
 
 
-def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """One finding for each cause, new ones first, each with the best case that showed it."""
+def one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
+    """New ones first, each with the best case that showed it."""
     groups: dict[object, list[Finding]] = defaultdict(list)
     for finding in findings:
         groups[replace(finding.cause, level=Level.CORE), finding.outcome].append(finding)
-    result = [
+    return _listed(sorted(group, key=_preference) for group in groups.values())
+
+
+def merged(findings: Iterable[Finding]) -> list[Finding]:
+    """As a report lists them: one for each cause, and no flaky one that another stands for."""
+    groups: list[list[Finding]] = []
+    for finding in sorted(one_per_cause(findings), key=lambda f: (f.flaky, _preference(f))):
+        if group := next((each for each in groups if _stands_for(each[0], finding)), None):
+            group.append(finding)
+        else:
+            groups.append([finding])
+    return _listed(groups)
+
+
+def _stands_for(finding: Finding, other: Finding) -> bool:
+    """The features of a flaky failure say nothing, so any new finding of its manner will do."""
+    return (
+        other.flaky
+        and Outcome.KNOWN not in (finding.outcome, other.outcome)
+        and finding.cause.manner == other.cause.manner
+        and other.level.includes(finding.level)
+    )
+
+
+def _listed(groups: Iterable[Sequence[Finding]]) -> list[Finding]:
+    """The first of each group, with the requirements and hits of all."""
+    findings = (
         replace(
-            min(group, key=_preference),
+            group[0],
             requirements=tuple(sorted({name for each in group for name in each.requirements})),
             hits=sum(each.hits for each in group),
         )
-        for group in groups.values()
-    ]
-    return sorted(result, key=lambda each: (each.outcome is Outcome.KNOWN, each.level, each.path))
+        for group in groups
+    )
+    return sorted(findings, key=lambda each: (each.outcome is Outcome.KNOWN, each.level, each.path))
 
 
 def _preference(finding: Finding) -> tuple[object, ...]:
