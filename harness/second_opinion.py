@@ -14,17 +14,27 @@ from llconform.cases.case import Operation
 from llconform.cases.declaration import Support
 from llconform.cases.errors import CannotTest
 from llconform.cases.ir_text import difference
+from llconform.cases.ir_text.tokens import sites
 from llconform.cases.outcomes import FAILURES, NoAnswer, Outcome
 from llconform.reference.ir.checking import Checked, Verdict, check_text
 from llconform.reference.ir.model import EMPTY_ATTRIBUTE_LIST, Function, Module
-from llconform.reference.ir.model.opcodes import OPCODES
+from llconform.reference.ir.model.opcodes import FLOAT_PREDICATES, INTEGER_PREDICATES, OPCODES
 from llconform.reference.ir.reader.errors import SYNTAX
 from llconform.reference.ir.verifier.signatures import intrinsic_named
 
 _OPERATIONS: Final[tuple[Operation[Any, Any], ...]] = (text.REPRINT, text.PARSE, verify.MODULE)
 _WORST_FIRST: Final = (*FAILURES, Outcome.ADAPTER_ERROR, Outcome.PASS, Outcome.UNSUPPORTED)
 _ALIGNMENT: Final = re.compile(r", align \d+")
-_CONSTANT_EXPRESSION: Final = re.compile(rf"\b({'|'.join(OPCODES)})( [a-z]+)* \(")
+_QUALIFIERS: Final = "|".join(
+    [
+        *(flag for each in OPCODES.values() for flag in each.flags),
+        *INTEGER_PREDICATES,
+        *FLOAT_PREDICATES,
+        r"inrange\(.*?\)",
+    ]
+)
+#: A type is no qualifier, so this does not match `call void (...) @f()`.
+_CONSTANT_EXPRESSION: Final = rf"\b(?:{'|'.join(OPCODES)})(?: (?:{_QUALIFIERS}))* \("
 
 
 @dataclass(frozen=True)
@@ -110,7 +120,7 @@ def _judge_reprint(source: str, printed: str, version: int) -> Opinion:
     if expected.triple and not expected.data_layout:  # Only `opt` takes a layout from the triple.
         texts = re.sub(_ALIGNMENT, "", texts[0]), re.sub(_ALIGNMENT, "", texts[1])
     for right, other in zip_longest(*map(_lines, texts), fillvalue=""):
-        if right != other and not _CONSTANT_EXPRESSION.search(right):  # That may be folded.
+        if right != other and not any(sites(_CONSTANT_EXPRESSION, right)):  # That may be folded.
             return Opinion(Outcome.WRONG, f"it prints `{other}` in place of `{right}`")
     return Opinion(Outcome.PASS)
 
