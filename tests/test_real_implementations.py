@@ -1,14 +1,16 @@
 """Real LLVM and the bundled adapters get the verdicts that the project publishes."""
 
+import pkgutil
 import shutil
 from pathlib import Path
 
 import pytest
 from command_line import REPOSITORY
 
+from llconform.adapters import libraries
 from llconform.cases.vocabularies import SUITES
 
-LIBRARIES = sorted(p.stem for p in (REPOSITORY / "adapters/libraries").glob("[!_]*.py"))
+LIBRARIES = [module.name for module in pkgutil.iter_modules(libraries.__path__)]
 IMPORTED_AS = {"tree_sitter": "tree_sitter_llvm"}
 
 
