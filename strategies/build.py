@@ -19,6 +19,7 @@ from llconform.cases.ir_text.reductions.values import remove_instruction
 from llconform.reference.ir import model as ir
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.reader import read_module
+from llconform.strategies.arguments import checked_names
 from llconform.strategies.choices import Choices, RandomChoices, strategy
 from llconform.strategies.gep.addresses import gep_case
 from llconform.strategies.gep.terrain import Terrain
@@ -43,8 +44,8 @@ def generate_build_case(
     version: int = NEWEST_LLVM,
 ) -> BuildCase:
     """A valid module with some of `features`, and everything in `require` with what that needs."""
-    if unknown := sorted({*features, *require}.difference(BUILD_FEATURES)):
-        raise ValueError(f"unknown features: {', '.join(unknown)}")
+    for names in (features, require):
+        checked_names("features", names, BUILD_FEATURES)
     allowed = {*features, *require}
     stressed = [
         need

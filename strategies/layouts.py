@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from llconform.cases.case import NEWEST_LLVM
 from llconform.cases.type_features import LAYOUT_FEATURES, USUAL_POINTER_WIDTHS
+from llconform.strategies.arguments import check_version, checked_names
 from llconform.strategies.choices import Choices, strategy
 
 if TYPE_CHECKING:
@@ -110,8 +111,8 @@ def data_layouts(
 
     Each has up to `max_size` specifications, and uses only the given `LAYOUT_FEATURES`.
     """
-    if unknown := sorted(set(features) - set(LAYOUT_FEATURES)):
-        raise ValueError(f"unknown data layout features: {', '.join(unknown)}")
+    checked_names("data layout features", features, LAYOUT_FEATURES)
+    check_version(version)
     return strategy(
         lambda choices: data_layout(choices, max_size=max_size, features=features, version=version)
     )

@@ -23,6 +23,7 @@ from llconform.reference.ir.model.types import (
     Type,
     VectorType,
 )
+from llconform.strategies.arguments import check_version, checked_names
 from llconform.strategies.choices import Choices, Weighted, strategy
 from llconform.strategies.layouts import ADDRESS_SPACES
 
@@ -147,8 +148,8 @@ def types(
 
     Each is made of at most `max_size` types, itself included. `str` gives its syntax.
     """
-    if unknown := sorted(set(features) - set(TYPE_FEATURES)):
-        raise ValueError(f"unknown type features: {', '.join(unknown)}")
+    checked_names("type features", features, TYPE_FEATURES)
+    check_version(version)
     return strategy(
         lambda choices: TypeGenerator(choices, features=features, version=version).sized(max_size)
     )

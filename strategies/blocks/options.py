@@ -7,6 +7,7 @@ from functools import cached_property
 from llconform.cases.blocks.calls import CALLS, QUERIES, SCAFFOLDING, Call
 from llconform.cases.blocks.program import FEATURES
 from llconform.cases.case import NEWEST_LLVM
+from llconform.strategies.arguments import checked_names
 
 MOST_BLOCKS = 1200
 LONGEST_NAME = 70_000
@@ -29,9 +30,8 @@ class Options:
         llvm_version: int,
     ) -> "Options":
         """From a user's arguments."""
-        wanted, unwanted = frozenset(features), frozenset(lacks)
-        if unknown := (wanted | unwanted) - FEATURES.keys():
-            raise ValueError(f"unknown features: {', '.join(sorted(unknown))}")
+        wanted = checked_names("features", features, FEATURES)
+        unwanted = checked_names("features", lacks, FEATURES)
         if max_blocks < 0 or max_name < 0:
             raise ValueError("max_blocks and max_name must not be negative")
         return cls(wanted - unwanted, max_blocks, max_name, llvm_version)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from llconform.cases.cfg.shapes import Shape, shapes_of
 from llconform.reference.graph import DominatorTree, LoopForest
+from llconform.strategies.arguments import checked_names
 from llconform.strategies.cfg.draft import BLOCKS_FOR, LEAST_SKELETON, Draft
 from llconform.strategies.cfg.regions import Blocks
 from llconform.strategies.choices import Choices, strategy
@@ -73,7 +74,8 @@ def graphs(
     Block 0 is the entry, and has no predecessors. Every graph has each shape in `require` and none
     in `forbid`. Raises ValueError if they contradict each other, or need more than `max_blocks`.
     """
-    required, forbidden = frozenset(require), frozenset(forbid)
+    required = checked_names("shapes", require, tuple(Shape))
+    forbidden = checked_names("shapes", forbid, tuple(Shape))
     _plan(required, forbidden, min_blocks, max_blocks)
     return strategy(
         lambda choices: generate_graph(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final, TypeVar
 from llconform.cases.case import NEWEST_LLVM
 from llconform.cases.gep import VOCABULARY
 from llconform.cases.gep.addresses import GepCase, OffsetCase
+from llconform.strategies.arguments import check_version, checked_names
 from llconform.strategies.choices import strategy
 from llconform.strategies.gep.addresses import gep_case, offset_case
 from llconform.strategies.gep.terrain import Terrain
@@ -40,8 +41,8 @@ def constant_geps(
 def _strategy(
     generate: Callable[[Terrain], _Gep], features: Collection[str], version: int
 ) -> "SearchStrategy[_Gep]":
-    if unknown := sorted(set(features) - set(GEP_FEATURES)):
-        raise ValueError(f"unknown getelementptr features: {', '.join(unknown)}")
+    checked_names("getelementptr features", features, GEP_FEATURES)
+    check_version(version)
     unwanted = set(GEP_FEATURES) - set(features)
     cases = strategy(lambda choices: generate(Terrain(choices, features, version)))
     # Some features, such as wrap-around, can come about by chance.

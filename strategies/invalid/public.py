@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 from llconform.cases.case import NEWEST_LLVM
 from llconform.cases.verify.rules import GROUPS, STATEMENTS
 from llconform.cases.verify.specimens import Specimen, specimens_of
+from llconform.strategies.arguments import checked_names
 from llconform.strategies.choices import Choices, strategy
 from llconform.strategies.invalid.generator import proposals, usable_specimens
 from llconform.strategies.invalid.setting import Setting
@@ -36,8 +37,7 @@ def _specimens(
     rules: frozenset[str], features: frozenset[str], version: int
 ) -> list[tuple[str, list[Specimen]]]:
     """Those that break one of the rules, by group."""
-    if unknown := sorted(rules.difference(RULES)):
-        raise ValueError(f"unknown rules: {', '.join(unknown)}")
+    checked_names("rules", rules, RULES)
     found = []
     for group in _GROUPS:
         usable = usable_specimens(group, version, features)

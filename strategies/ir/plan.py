@@ -4,7 +4,6 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Final
 
-from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM
 from llconform.cases.ir_text.language import FEATURES, with_needs
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import (
@@ -17,6 +16,7 @@ from llconform.reference.ir.model import (
     Type,
 )
 from llconform.reference.ir.model.types import LAST_TYPED_POINTER_VERSION
+from llconform.strategies.arguments import check_version, checked_names
 from llconform.strategies.choices import Choices, Weighted
 
 #: How often a feature that the caller requires is used where it can be.
@@ -33,10 +33,8 @@ class Palette:
     """The features that a caller allows and requires, under one version of LLVM."""
 
     def __init__(self, allowed: frozenset[str], required: frozenset[str], version: int) -> None:
-        if not OLDEST_LLVM <= version <= NEWEST_LLVM:
-            raise ValueError(f"the version must be from {OLDEST_LLVM} to {NEWEST_LLVM}")
-        if unknown := sorted((allowed | required).difference(FEATURES)):
-            raise ValueError(f"unknown features: {', '.join(unknown)}")
+        check_version(version)
+        checked_names("features", allowed | required, FEATURES)
         self.version = version
         self.required = required
         self.stressed = _closure(required, version)

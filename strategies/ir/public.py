@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from llconform.cases.case import NEWEST_LLVM
 from llconform.reference.ir.model import Constant, Function, Module, Type
+from llconform.reference.ir.printer import print_module
 from llconform.strategies.choices import Choices, strategy
 from llconform.strategies.ir.module import (
     EVERY_FEATURE,
@@ -17,6 +18,7 @@ from llconform.strategies.ir.naming import name
 from llconform.strategies.ir.plan import Plan, palette
 from llconform.strategies.ir.stock import Stock
 from llconform.strategies.ir.values import Constants
+from llconform.strategies.showing import shown
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -67,7 +69,8 @@ def functions(
     """Valid functions, each in a module of its own, as `generate_function` makes them."""
     checked_palette(min_size, max_size, features, require, version)
     sized = partial(generate_function, min_size=min_size, max_size=max_size)
-    return strategy(partial(sized, features=features, require=require, version=version))
+    drawn = strategy(partial(sized, features=features, require=require, version=version))
+    return shown(drawn, lambda function: print_module(cast(Module, function.parent), version))
 
 
 def modules(
@@ -81,4 +84,5 @@ def modules(
     """Valid modules, as `generate_module` makes them."""
     checked_palette(min_size, max_size, features, require, version)
     sized = partial(generate_module, min_size=min_size, max_size=max_size)
-    return strategy(partial(sized, features=features, require=require, version=version))
+    drawn = strategy(partial(sized, features=features, require=require, version=version))
+    return shown(drawn, lambda module: print_module(module, version))

@@ -9,10 +9,9 @@ The cases are the same for every version of LLVM from 13 on, so there is no vers
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from llconform.cases.errors import UsageError
 from llconform.cases.ppc import VOCABULARY
 from llconform.cases.ppc.subtarget import Bits
-from llconform.cases.vocabularies import unknown_name
+from llconform.strategies.arguments import checked_names
 from llconform.strategies.choices import strategy
 from llconform.strategies.ppc.generators import Generator
 
@@ -36,16 +35,12 @@ def cases(
     `valid=False` also gives blocks that the machine verifier rejects and the hooks accept.
     `without` names features of the suite to leave out, such as `"ctr-branches"`.
     """
-    operations = [each.name for each in VOCABULARY.operations]
-    if operation not in operations:
-        raise unknown_name("operation", operation, operations)
-    lacks = set(without)
-    for feature in sorted(lacks.difference(VOCABULARY.features)):
-        raise unknown_name("feature", feature, VOCABULARY.features)
+    checked_names("operations", [operation], [each.name for each in VOCABULARY.operations])
+    lacks = set(checked_names("features", without, VOCABULARY.features))
     if bits not in (None, 32, 64) or (bits == 32 and "32-bit" in lacks):
-        raise UsageError("bits must be 64, or 32 if the feature '32-bit' is not left out")
+        raise ValueError("bits must be 64, or 32 if the feature '32-bit' is not left out")
     if max_body < 0:
-        raise UsageError("max_body must not be negative")
+        raise ValueError("max_body must not be negative")
     if bits == 64:
         lacks.add("32-bit")
     valid = valid or "invalid-mir" in lacks

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 
 from llconform.cases.exec import ENTRY
 from llconform.cases.exec.features import PROGRAM_FEATURES
+from llconform.reference.ir.printer import print_module
 from llconform.strategies.choices import strategy
 from llconform.strategies.programs import accesses, calls, elements, floats, integers  # noqa: F401
 from llconform.strategies.programs.generator import Program, generate_program
 from llconform.strategies.programs.nests import loop_nest
 from llconform.strategies.programs.options import Options
+from llconform.strategies.showing import shown
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -31,4 +33,5 @@ __all__ = [
 
 def programs(options: Options = Options()) -> "SearchStrategy[Program]":  # noqa: B008
     """Modules whose `@main` terminates, each with inputs on which it is nearly always defined."""
-    return strategy(lambda choices: generate_program(choices, options))
+    drawn = strategy(lambda choices: generate_program(choices, options))
+    return shown(drawn, lambda program: print_module(program.module, options.version))

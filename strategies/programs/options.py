@@ -9,6 +9,7 @@ from llconform.cases.exec.features import PROGRAM_FEATURES
 from llconform.reference.graph import Successors
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import Type
+from llconform.strategies.arguments import checked_names
 
 #: Sizes and alignments that the usual 64-bit little-endian hosts share.
 PLAIN_LAYOUT: Final = "e-i64:64-f80:128-n8:16:32:64-S128"
@@ -53,7 +54,8 @@ class Options:
     inputs: int = 4
 
     def __post_init__(self) -> None:
-        if unknown := sorted((self.features | self.require) - set(PROGRAM_FEATURES)):
-            raise ValueError(f"unknown program features: {', '.join(unknown)}")
+        for option in ("features", "require"):  # A list will do, as for the other strategies.
+            names = checked_names("program features", getattr(self, option), PROGRAM_FEATURES)
+            object.__setattr__(self, option, names)
         if min(self.max_blocks, self.max_statements, self.inputs, len(self.address_spaces)) < 1:
             raise ValueError("a program needs a block, a statement, an input and an address space")

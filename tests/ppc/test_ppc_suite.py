@@ -10,7 +10,6 @@ from planted import faults_of, findings_of
 
 from llconform.adapters.reference.ppc import Reference
 from llconform.cases.declaration import Declaration, Support
-from llconform.cases.errors import UsageError
 from llconform.cases.outcomes import Level
 from llconform.cases.ppc import ANALYZE, VOCABULARY
 from llconform.reference.ppc.conditions import BRANCH_IF_SET, PREDICATE_NAMES
@@ -68,7 +67,7 @@ def test_the_strategy_keeps_to_its_arguments(data, operation):
     "arguments", [{"operation": "x"}, {"without": ["x"]}, {"bits": 16}, {"max_body": -1}]
 )
 def test_the_strategy_refuses_impossible_arguments(arguments):
-    with pytest.raises(UsageError):
+    with pytest.raises(ValueError):
         ppc.cases(**arguments)
 
 
