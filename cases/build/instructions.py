@@ -1,11 +1,11 @@
 """The model's instruction for each opcode of the data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Final, NamedTuple
 
 from llconform.cases.build import data
 from llconform.reference.ir import model as ir
-from llconform.reference.ir.model.opcodes import OPCODES, Family, Ordering, TailKind
+from llconform.reference.ir.model.opcodes import OPCODES, Family, Ordering, TailKind, opcodes_in
 
 
 class Parts(NamedTuple):
@@ -84,18 +84,14 @@ def _call(p: Parts) -> ir.Instruction:
     return ir.Call(tail=next(filter(p.has, TailKind), None), **p.call)
 
 
-def _opcodes(*families: Family) -> list[str]:
-    return [name for name, opcode in OPCODES.items() if opcode.family in families]
-
-
 _Maker = Callable[[Parts], ir.Instruction]
-_BY_KIND: Final[list[tuple[list[str], _Maker]]] = [
+_BY_KIND: Final[list[tuple[Sequence[str], _Maker]]] = [
     (["fneg", "freeze"], lambda p: ir.UnaryOp(p.source.op, *p.operands)),
     (
-        _opcodes(Family.INTEGER_BINARY, Family.FLOAT_BINARY),
+        opcodes_in(Family.INTEGER_BINARY, Family.FLOAT_BINARY),
         lambda p: ir.BinaryOp(p.source.op, *p.operands),
     ),
-    (_opcodes(Family.CAST), lambda p: ir.Cast(p.source.op, p.operands[0], p.type)),
+    (opcodes_in(Family.CAST), lambda p: ir.Cast(p.source.op, p.operands[0], p.type)),
     (["icmp", "fcmp"], lambda p: ir.Compare(p.source.op, p.operation, *p.operands)),
     (
         ["catchpad", "cleanuppad"],

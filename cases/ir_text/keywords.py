@@ -29,13 +29,9 @@ from llconform.reference.ir.model.opcodes import (
     FLOAT_PREDICATES,
     INLINE_ASM_FLAGS,
     INTEGER_PREDICATES,
-    OPCODES,
     Family,
+    opcodes_in,
 )
-
-
-def _opcodes(family: Family) -> list[str]:
-    return [opcode.name for opcode in OPCODES.values() if opcode.family is family]
 
 
 def _attributes(head: str, place: Place) -> list[str]:
@@ -49,8 +45,8 @@ _NAMED_NUMBERS = (
 )
 
 LADDERS: Final[list[list[str]]] = [
-    _opcodes(Family.INTEGER_BINARY),
-    _opcodes(Family.FLOAT_BINARY),
+    list(opcodes_in(Family.INTEGER_BINARY)),
+    list(opcodes_in(Family.FLOAT_BINARY)),
     list(ATOMIC_OPERATIONS),
     list(INTEGER_PREDICATES),
     list(FLOAT_PREDICATES[1:-1]),

@@ -21,6 +21,7 @@ from llconform.reference.ir.model.opcodes import (
     FAST_MATH_FLAGS,
     OPCODES,
     Family,
+    opcodes_in,
 )
 from llconform.reference.ir.model.versions import (
     ALWAYS,
@@ -64,10 +65,6 @@ def _pattern(meaning: str, pattern: str, needs: str = "", versions: Versions = A
 
 def _type(name: str, pattern: str, needs: str = "") -> dict[str, Feature]:
     return {name: _pattern(TYPE_FEATURES[name], pattern, needs)}
-
-
-def _family(family: Family) -> str:
-    return " ".join(name for name, opcode in OPCODES.items() if opcode.family is family)
 
 
 def _any_of(words: str) -> str:
@@ -170,8 +167,8 @@ _INSTRUCTIONS = {
     "landingpad": _opcodes("landingpad resume", "invoke"),
     "funclet": _opcodes("catchswitch catchpad catchret cleanuppad cleanupret", "invoke"),
     "phi": _opcodes("phi", "branch"),
-    "integer-arithmetic": _opcodes(_family(Family.INTEGER_BINARY)),
-    "float-arithmetic": _opcodes(f"fneg {_family(Family.FLOAT_BINARY)}", "float"),
+    "integer-arithmetic": _opcodes(" ".join(opcodes_in(Family.INTEGER_BINARY))),
+    "float-arithmetic": _opcodes(" ".join(opcodes_in(Family.UNARY, Family.FLOAT_BINARY)), "float"),
     "icmp": _opcodes("icmp"),
     "fcmp": _opcodes("fcmp", "float"),
     "select": _opcodes("select"),

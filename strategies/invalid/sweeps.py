@@ -8,7 +8,13 @@ from llconform.cases.type_features import TYPE_FEATURES
 from llconform.cases.verify.fragments import module_text
 from llconform.reference.ir.model import I1, IntType, PointerType, Type, VectorType
 from llconform.reference.ir.model.attribute_table import ATTRIBUTES, Payload, Place
-from llconform.reference.ir.model.opcodes import ATOMIC_OPERATIONS, OPCODES, Family, Ordering
+from llconform.reference.ir.model.opcodes import (
+    ATOMIC_OPERATIONS,
+    OPCODES,
+    Family,
+    Ordering,
+    opcodes_in,
+)
 from llconform.reference.ir.printer import print_type
 from llconform.strategies.invalid.setting import Setting
 from llconform.strategies.types import TypeGenerator
@@ -67,8 +73,7 @@ def _relative(types: TypeGenerator, type: Type) -> Type:
 
 def _opcode_with_flags(setting: Setting, *families: Family) -> str:
     choices, version = setting.choices, setting.version
-    opcodes = [each for each in OPCODES.values() if each.family in families]
-    opcode = choices.pick([each for each in opcodes if version in each.versions])
+    opcode = OPCODES[choices.pick(opcodes_in(*families, version=version))]
     flags = [flag for flag, versions in opcode.flags.items() if version in versions]
     return " ".join([opcode.name, *choices.subset(flags, 0.3)])
 

@@ -32,16 +32,14 @@ from llconform.reference.ir.model.opcodes import (
     FLOAT_PREDICATES,
     INTEGER_PREDICATES,
     NO_FLAGS,
-    OPCODES,
     Family,
+    opcodes_in,
 )
 from llconform.reference.ir.model.type_rules import cast_is_valid
 from llconform.strategies.ir.body import Body
 from llconform.strategies.ir.flags import flags_for
 from llconform.strategies.layouts import ADDRESS_SPACES
 
-_INTEGER_OPCODES: Final = [n for n, row in OPCODES.items() if row.family is Family.INTEGER_BINARY]
-_FLOAT_OPCODES: Final = [n for n, row in OPCODES.items() if row.family is Family.FLOAT_BINARY]
 _USUAL_INTEGERS: Final = (I32, I64, I8, I16, I1)
 
 
@@ -55,14 +53,16 @@ def _binary(body: Body, opcode: str, type: Type) -> Instruction:
 
 
 def integer_arithmetic(body: Body) -> Instruction:
-    return _binary(body, body.pick(_INTEGER_OPCODES), body.pick(body.stock.like_integers))
+    opcodes = opcodes_in(Family.INTEGER_BINARY, version=body.plan.version)
+    return _binary(body, body.pick(opcodes), body.pick(body.stock.like_integers))
 
 
 def float_arithmetic(body: Body) -> Instruction:
     type = body.pick(body.stock.like_floats)
     if body.chance(0.17):
         return UnaryOp("fneg", body.value(type), flags=flags_for(body.plan, "fneg"))
-    return _binary(body, body.pick(_FLOAT_OPCODES), type)
+    opcodes = opcodes_in(Family.FLOAT_BINARY, version=body.plan.version)
+    return _binary(body, body.pick(opcodes), type)
 
 
 def _compare(body: Body, opcode: str, predicate: str, type: Type) -> Instruction:

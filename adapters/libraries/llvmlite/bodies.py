@@ -57,15 +57,19 @@ class BodyBuilder:
             return self._call(source, operands, targets)
         match OPCODES[source.op].family:
             case Family.UNARY | Family.INTEGER_BINARY | Family.FLOAT_BINARY:
-                method = getattr(self._builder, _METHODS.get(source.op, source.op))
-                return method(*operands, name=source.name, flags=source.flags)
+                return self._method(source.op)(*operands, name=source.name, flags=source.flags)
             case Family.CAST:
-                return getattr(self._builder, source.op)(*operands, type, source.name)
+                return self._method(source.op)(*operands, type, source.name)
             case Family.TERMINATOR:
                 return self._terminator(source.op, operands, targets)
             case Family.MEMORY:
                 return self._memory_operation(source, type, operands)
         return self._operation(source, type, operands)
+
+    def _method(self, opcode: str) -> Any:
+        method = getattr(self._builder, _METHODS.get(opcode, opcode), None)
+        decline_if(method is None, opcode)
+        return method
 
     def _call(self, source: data.Instruction, operands: list[Any], targets: list[Any]) -> Any:
         attributes, (callee, *arguments) = source.attributes or data.Attributes(), operands
@@ -106,7 +110,7 @@ class BodyBuilder:
                 for target in targets:
                     branch.add_destination(target)
                 return branch
-        return getattr(builder, opcode)(*operands)
+        return self._method(opcode)(*operands)
 
     def _memory_operation(self, source: data.Instruction, type: Any, operands: list[Any]) -> Any:
         builder, name, orderings = self._builder, source.name, source.orderings
@@ -132,6 +136,7 @@ class BodyBuilder:
                 return builder.cmpxchg(*operands, *orderings, name)
             case "atomicrmw":
                 return builder.atomic_rmw(source.operation, *operands, *orderings, name)
+        decline_if(source.op != "fence", source.op)
         return builder.fence(*orderings, source.sync_scope or None)
 
     def _operation(self, source: data.Instruction, type: Any, operands: list[Any]) -> Any:
@@ -160,6 +165,7 @@ class BodyBuilder:
                 return builder.extract_value(*operands, source.indices, name)
             case "insertvalue":
                 return builder.insert_value(*operands, source.indices, name)
+        decline_if(source.op != "landingpad", source.op)
         pad = builder.landingpad(type, name, cleanup=bool(source.flags))
         for clause in operands:
             is_filter = isinstance(clause.type, ir.ArrayType)

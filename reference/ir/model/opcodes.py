@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from functools import cache
 from typing import Final
 
 from llconform.reference.ir.model.versions import ALWAYS, NEVER, Versions, since, until
@@ -112,6 +113,14 @@ OPCODES: Final = {
         Opcode("freeze", Family.OTHER),
     )
 }
+
+
+@cache
+def opcodes_in(*families: Family, version: int | None = None) -> tuple[str, ...]:
+    """The names of those that `version` has, or else of all."""
+    rows = (row for row in OPCODES.values() if version is None or version in row.versions)
+    return tuple(row.name for row in rows if row.family in families)
+
 
 INTEGER_PREDICATES: Final = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
 FLOAT_PREDICATES: Final = (

@@ -7,14 +7,10 @@ from llconform.reference.ir.model import types
 from llconform.reference.ir.model.attribute_table import ATTRIBUTES, Payload
 from llconform.reference.ir.model.calling_conventions import CALLING_CONVENTIONS
 from llconform.reference.ir.model.globals import DLLStorage, Linkage, UnnamedAddr, Visibility
-from llconform.reference.ir.model.opcodes import OPCODES, Family, Ordering, TailKind
+from llconform.reference.ir.model.opcodes import OPCODES, Family, Ordering, TailKind, opcodes_in
 from llconform.reference.ir.reader.lexer import Keywords
 
 _LAST_X86_MMX_VERSION: Final = 19
-
-
-def _opcodes(*families: Family) -> Iterator[str]:
-    return (name for name, opcode in OPCODES.items() if opcode.family in families)
 
 
 def _attributes(payload: Payload) -> Iterator[str]:
@@ -38,9 +34,9 @@ def keywords_of(version: int, spelled_in_grammar: Mapping[str, str]) -> Keywords
         "PLAIN_ATTRIBUTE": _attributes(Payload.NONE),
         "TYPE_ATTRIBUTE": _attributes(Payload.TYPE),
         "BYTES_ATTRIBUTE": _attributes(Payload.BYTES),
-        "BINARY": _opcodes(Family.INTEGER_BINARY, Family.FLOAT_BINARY),
+        "BINARY": opcodes_in(Family.INTEGER_BINARY, Family.FLOAT_BINARY, version=version),
         "UNARY": ("fneg", "freeze"),
-        "CAST": _opcodes(Family.CAST),
+        "CAST": opcodes_in(Family.CAST),
         "COMPARISON": ("icmp", "fcmp"),
         "POSITIONAL": ("select", "extractelement", "insertelement", "shufflevector"),
         "INDEXED": ("extractvalue", "insertvalue"),

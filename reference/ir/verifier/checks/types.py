@@ -11,7 +11,7 @@ from llconform.reference.ir.model.instructions.operations import (
     Select,
     ShuffleVector,
 )
-from llconform.reference.ir.model.opcodes import OPCODES, Family
+from llconform.reference.ir.model.opcodes import Family, opcodes_in
 from llconform.reference.ir.model.type_rules import (
     cast_is_valid,
     extracted_type,
@@ -36,13 +36,8 @@ from llconform.reference.ir.verifier.values import may_point_at
 
 INSTRUCTION = Checklist()
 
-
-def _opcodes(family: Family) -> str:
-    return " ".join(name for name, opcode in OPCODES.items() if opcode.family is family)
-
-
-_INTEGER_BINARY = _opcodes(Family.INTEGER_BINARY)
-_FLOAT_BINARY = _opcodes(Family.FLOAT_BINARY)
+_INTEGER_BINARY = " ".join(opcodes_in(Family.INTEGER_BINARY))
+_FLOAT_BINARY = " ".join(opcodes_in(Family.FLOAT_BINARY))
 
 
 @INSTRUCTION.rule("type.operands-match", f"{_INTEGER_BINARY} {_FLOAT_BINARY} icmp fcmp")
@@ -70,7 +65,7 @@ def icmp_operands(compare: Compare, _: Context) -> bool:
     return isinstance(compare.left.type.scalar, (IntType, PointerType))
 
 
-@INSTRUCTION.rule("type.cast", _opcodes(Family.CAST))
+@INSTRUCTION.rule("type.cast", " ".join(opcodes_in(Family.CAST)))
 def cast_types(cast: Cast, _: Context) -> bool:
     """A cast's source and result must have the kinds, widths and lanes that its opcode needs."""
     return cast_is_valid(cast.opcode, cast.value.type, cast.type)
