@@ -18,6 +18,11 @@ def answers(
     operation: Operation[CaseT, AnswerT],
 ) -> Callable[[Callable[[AdapterT, CaseT], AnswerT]], Callable[[AdapterT, CaseT], AnswerT]]:
     """Mark the method that answers `operation`. An override of it needs no mark of its own."""
+    if not isinstance(operation, Operation):
+        raise TypeError(
+            "@answers takes an operation from llconform.cases, as in @answers(DOMINATORS) "
+            f"with DOMINATORS from llconform.cases.cfg, not {operation!r}"
+        )
 
     def mark(
         method: Callable[[AdapterT, CaseT], AnswerT],

@@ -1,10 +1,11 @@
 """From the IMPL on a command line to a running implementation."""
 
+import os
 import pkgutil
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.metadata import entry_points
 
@@ -13,17 +14,15 @@ from llconform.adapters.implementation import Implementation, Supervision
 from llconform.adapters.in_process import InProcess
 from llconform.adapters.llvm.build import build_driver
 from llconform.adapters.llvm.installs import find_llvm
-from llconform.adapters.loading import load_adapter
+from llconform.adapters.loading import CANNOT_LOAD, load_adapter
 from llconform.adapters.out_of_process import OutOfProcess
 from llconform.adapters.reference import WholeReference
-from llconform.cases.errors import UsageError
+from llconform.cases.errors import CannotTest, UsageError
 from llconform.cases.vocabularies import unknown_name
 
 ENTRY_POINT_GROUP = "llconform.adapters"
-SPEC_HELP = (
-    "reference, llvm, llvm:VERSION, llvm:PATH (an llvm-config), an adapter's name, "
-    "py:module:Class or exec:COMMAND"
-)
+_FORMS = ("reference", "llvm", "llvm:VERSION", "llvm:PATH", "py:module:Class", "exec:COMMAND")
+SPEC_HELP = f"{', '.join(_FORMS)} or an adapter's name"
 #: Bundled adapters that are programs of their own. Their modules define `command()`.
 _COMPILED = ("boost",)
 
@@ -56,29 +55,73 @@ def launch(
     supervision = supervision or Supervision()
     if spec == "reference":
         return InProcess(WholeReference(suites), supervision)
-    command = _command(spec, suites)
+    command = _builder(spec)(suites)
     if in_process and command == _hosted(command[-1]):
         return InProcess(load_adapter(command[-1]), supervision)
-    return OutOfProcess(command, supervision)
+    try:
+        return OutOfProcess(command, supervision)
+    except CannotTest as error:
+        # An adapter that was never loaded is not broken, and how it is hosted is beside the point.
+        last_line = str(error).rstrip().rpartition("\n")[2]
+        if last_line.startswith(f"{CANNOT_LOAD} {command[-1]}: "):
+            raise CannotTest(last_line) from None
+        raise
 
 
-def _command(spec: str, suites: Sequence[str]) -> list[str]:
+def check_spec(spec: str) -> None:
+    """Refuse an IMPL that names nothing, without building or starting what it does name."""
+    if spec != "reference":
+        _builder(spec)
+
+
+def check_distinct(spec: str, other: str) -> None:
+    """Refuse to compare an LLVM with itself, which would agree whatever a fork has changed."""
+    if is_real_llvm(spec) and is_real_llvm(other):
+        first, second = (find_llvm(each.partition(":")[2]).config for each in (spec, other))
+        if first.samefile(second):
+            raise UsageError(
+                f"{spec} and {other} are the same LLVM, that of {first}. "
+                "llvm:VERSION is the first on the PATH; name the other one as llvm:PATH"
+            )
+
+
+def _builder(spec: str) -> Callable[[Sequence[str]], list[str]]:
+    """A function of the suites that builds what `spec` needs, and returns its command."""
     kind, colon, rest = spec.partition(":")
     if is_real_llvm(spec):
-        return [str(build_driver(find_llvm(rest), suites))]
-    if colon and kind == "exec":
-        return _words(rest)
-    if colon and kind == "py":
-        if not re.fullmatch(r"[\w.]+:[\w.]+", rest):
-            raise UsageError(f"{spec!r} is not of the form py:module:Class")
-        return _hosted(rest)
+        llvm = find_llvm(rest)
+        return lambda suites: [str(build_driver(llvm, suites))]
     if spec in _COMPILED:
-        return list(import_module(f"{libraries.__name__}.{spec}").command())
-    adapters = named_adapters()
-    if spec not in adapters:
-        forms = ["reference", "llvm", "llvm:VERSION", "py:module:Class", "exec:COMMAND"]
-        raise unknown_name("implementation", spec, [*forms, *adapters])
-    return _hosted(adapters[spec])
+        return lambda _: list(import_module(f"{libraries.__name__}.{spec}").command())
+    if colon and kind == "exec":
+        command = _words(rest)
+    elif colon and kind == "py":
+        if not re.fullmatch(r"[\w.]+:[\w.]+", rest):
+            raise UsageError(
+                f"{spec!r} is not of the form py:module:Class; "
+                "for the class Mine in tests/mine.py, write py:tests.mine:Mine"
+            )
+        command = _hosted(rest)
+    elif spec in (adapters := named_adapters()):
+        command = _hosted(adapters[spec])
+    elif meant := _with_prefix(spec):
+        raise UsageError(f"unknown implementation {spec!r}; did you mean {meant!r}?")
+    else:
+        raise unknown_name("implementation", spec, [*_FORMS, *adapters])
+    return lambda _: command
+
+
+def _with_prefix(spec: str) -> str | None:
+    """The IMPL that was probably meant by one that lacks its prefix."""
+    if version := re.fullmatch(r"(?:llvm\W?)?(\d+)", spec, re.IGNORECASE):
+        return f"llvm:{version[1]}"
+    if "llvm-config" in spec or os.path.isfile(os.path.join(spec, "bin/llvm-config")):
+        return f"llvm:{spec}"
+    if file := re.fullmatch(r"(?:\./)?([\w/]+)\.py(?::(\w+))?", spec):
+        return f"py:{file[1].replace('/', '.')}:{file[2] or 'Class'}"
+    if re.fullmatch(r"[\w.]+:[A-Z]\w*", spec):
+        return f"py:{spec}"
+    return f"exec:{spec}" if "/" in spec or " " in spec else None
 
 
 def _words(command: str) -> list[str]:

@@ -104,7 +104,11 @@ def write_finding(finding: Finding, declaration: Declaration, out: Path) -> None
 
 def read_finding(folder: Path) -> Finding:
     """From its folder or its `case.json`, with its requirement and its case checked."""
-    path = folder / "case.json" if folder.is_dir() else folder
+    path = folder / "case.json" if os.path.isdir(folder) else folder
+    if not os.path.exists(path):
+        inside = sorted([*folder.glob("findings/*/case.json"), *folder.glob("*/case.json")])
+        if inside:
+            raise UsageError(f"{folder} holds findings; name one, such as {inside[0].parent}")
     finding = read_stored(path, Finding, FINDING_FORMAT)
     with reading(path):
         if requirement_named(finding.requirement).operation.name != finding.operation:

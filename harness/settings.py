@@ -12,7 +12,7 @@ from msgspec import Struct
 from llconform.adapters.implementation import Supervision
 from llconform.cases.errors import UsageError
 from llconform.cases.outcomes import Level
-from llconform.cases.vocabularies import SUITES, vocabulary
+from llconform.cases.vocabularies import SUITES, suite_of, vocabulary
 from llconform.suites.catalogue import requirements_of
 from llconform.suites.requirement import Profile, Requirement
 
@@ -73,8 +73,16 @@ def chosen_suites(names: list[str] | None, passes: list[str] | None = None) -> t
     """The named suites in their usual order. With no names, all that `passes` leave of interest."""
     if passes and "transforms" not in (names := names or ["transforms"]):
         raise UsageError("--passes is for the transforms suite: add --suite transforms")
-    wanted = {vocabulary(name).suite for name in names or ()}
+    wanted = set(map(_suite_named, names or ()))
     return tuple(suite for suite in SUITES if suite in wanted or not wanted)
+
+
+def _suite_named(name: str) -> str:
+    if len(several := name.replace(",", " ").split()) > 1:
+        raise UsageError(f"name one suite at a time: --suite {' --suite '.join(several)}")
+    if name not in SUITES and suite_of(name) in SUITES:
+        raise UsageError(f"{name!r} is not a suite; it would be in the suite {suite_of(name)}")
+    return vocabulary(name).suite
 
 
 def chosen_seed(seed: int | None) -> int:

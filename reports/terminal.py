@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from llconform.cases.outcomes import Level, Outcome
+from llconform.cases.vocabularies import suite_of
 from llconform.reports import summary
 from llconform.reports.model import Report, Verdict
 
@@ -53,7 +54,10 @@ def _print_findings(report: Report, out: Path, console: Console) -> None:
 
 def _table(report: Report) -> Table:
     table = Table("suite", *(f"{level} requirements" for level in Level), box=box.SIMPLE_HEAD)
+    offered = set(map(suite_of, report.implementation.operations))
     for suite, by_level in summary.scores(report).items():
+        if suite not in offered:
+            continue  # "Not tested" names it.
         cells = (Text(str(score), _STATE_STYLES[score.state]) for score in by_level.values())
         table.add_row(suite, *cells)
     return table

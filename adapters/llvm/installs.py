@@ -42,8 +42,10 @@ def install_advice(version: int | str) -> str:
 def _ask(config: Path, *options: str) -> str:
     try:
         result = subprocess.run([config, *options], capture_output=True, text=True, timeout=60)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise CannotTest(f"cannot run {config}: {error}\n{install_advice(22)}") from error
+    except OSError as error:
+        raise CannotTest(f"cannot run {config}: {error.strerror}") from error
+    except subprocess.TimeoutExpired as error:
+        raise CannotTest(f"cannot run {config}: {error}") from error
     if result.returncode:
         raise CannotTest(f"{config} {' '.join(options)} failed: {result.stderr.strip()}")
     return result.stdout.strip()
@@ -54,6 +56,18 @@ def _install_at(config: Path) -> Install:
     if not (major := re.match(r"(\d+)\.\d", printed)):
         raise CannotTest(f"{config} is not an llvm-config: its version is {printed[:80]!r}")
     return Install(config, int(major[1]))
+
+
+def _config_at(path: Path) -> Path:
+    if not os.path.isdir(path):
+        return path
+    for config in (path / "bin/llvm-config", path / "llvm-config"):
+        if os.path.isfile(config):
+            return config
+    raise CannotTest(
+        f"{path} has no bin/llvm-config. Name LLVM's build or install folder; "
+        "in a build folder, build the target llvm-config as well as the libraries"
+    )
 
 
 def installed() -> list[Install]:
@@ -76,11 +90,12 @@ def installed() -> list[Install]:
 
 
 def find_llvm(wanted: str) -> Install:
-    """`wanted` is a major version, the path of an `llvm-config`, or empty for the newest."""
+    """`wanted` is a major version, an `llvm-config` or a folder with one, or "" for the newest."""
     if re.fullmatch(r"\d+(\.\d+)+", wanted):
         raise UsageError(f"name only the major version, as in llvm:{wanted.partition('.')[0]}")
     if wanted and not wanted.isdecimal():
-        install = _install_at(Path(shutil.which(wanted) or wanted).expanduser().absolute())
+        path = Path(os.path.expanduser(shutil.which(wanted) or wanted)).absolute()
+        install = _install_at(_config_at(path))
         if install.version < OLDEST_LLVM:
             raise CannotTest(f"{wanted} is LLVM {install.version}; the oldest is {OLDEST_LLVM}")
         return install
@@ -91,6 +106,6 @@ def find_llvm(wanted: str) -> Install:
         raise CannotTest(
             f"no LLVM {wanted or f'{OLDEST_LLVM} or later'} with development headers was found "
             f"(found: {others}).\n{install_advice(wanted or 22)}\n"
-            "For a build of your own, give its llvm-config: llvm:/path/to/llvm-config"
+            "For a build of your own, give its folder or its llvm-config: llvm:/path/to/build"
         )
     return matching[-1]

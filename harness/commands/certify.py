@@ -33,7 +33,14 @@ def certify(
     memory_limit: options.MemoryLimit = Supervision.memory_limit,
     dump_input: options.DumpInput = None,
 ) -> None:
-    """Test whether an implementation behaves as LLVM does."""
+    """Test whether an implementation behaves as LLVM does.
+
+    The status is 0 if it conforms, 1 if it does not, and 3 if it could not be tested.
+
+    \b
+    llconform certify py:mine:Mine --known known.toml
+    llconform certify llvm:22 --suite cfg --suite text
+    """
     settings = Settings(
         implementation=implementation,
         suites=chosen_suites(suite, passes),

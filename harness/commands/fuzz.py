@@ -11,6 +11,7 @@ from typer import Exit, Option
 
 from llconform import output
 from llconform.adapters.implementation import Supervision
+from llconform.adapters.launch import check_distinct, check_spec
 from llconform.campaign.cluster import ClusterPool
 from llconform.campaign.coordinator import Coordinator
 from llconform.campaign.local import LocalPool
@@ -43,7 +44,8 @@ def fuzz(
     pass_plugins: options.PassPlugins = None,
     level: options.Levels = None,
     seed: Annotated[
-        int | None, Option(min=0, metavar="N", help="Default: the folder's, or a new one.")
+        int | None,
+        Option(min=0, metavar="N", help="Fixes the cases. Default: the folder's, or a new one."),
     ] = None,
     jobs: options.Jobs = None,
     scheduler: Annotated[
@@ -55,10 +57,20 @@ def fuzz(
     timeout: options.Timeout = Supervision.timeout,
     memory_limit: options.MemoryLimit = Supervision.memory_limit,
 ) -> None:
-    """Search for failures for a given time. The same command on the same folder resumes."""
+    """Search for failures for a given time.
+
+    The same command on the same --out goes on from where it stopped. Ctrl-C writes the report.
+
+    \b
+    llconform fuzz llvm:22 --for 8h --out night
+    llconform fuzz llvm:path/to/fork/build --against llvm:22 --for 8h
+    """
     seconds, suites = _seconds(duration), chosen_suites(suite, passes)
     if against == implementation:
         raise UsageError(f"--against must name another implementation than {implementation}")
+    if against and not scheduler:  # Now, and not after the first has been built.
+        check_spec(against)
+        check_distinct(implementation, against)
     failures = tuple(read_known(known)) if known else ()
     add_known = known_writer(known_to_write)
     with output.claimed(out), closing(Record(out)) as record:

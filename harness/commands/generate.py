@@ -14,11 +14,13 @@ from llconform.reference.ir.model.values import to_bytes
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.kinds import KINDS
 
-_KINDS_HELP = "; ".join(f"{name}: {kind.meaning}" for name, kind in KINDS.items())
+_KINDS_HELP = "\n".join(f"{name:<17}{kind.meaning}" for name, kind in KINDS.items())
 
 
 def generate(
-    kind: Annotated[str, Argument(metavar="KIND", help=f"{_KINDS_HELP}.")],
+    kind: Annotated[
+        str, Argument(metavar="KIND", help=f"What each file holds.\n\n\b\n{_KINDS_HELP}")
+    ],
     count: Annotated[int, Option(min=0, metavar="N", help="How many files.")] = 10,
     seed: options.Seed = None,
     out: Annotated[Path, Option(metavar="DIR", help="Where the files go.")] = options.DEFAULT_OUT,
@@ -26,7 +28,10 @@ def generate(
         int, Option(min=OLDEST_LLVM, max=NEWEST_LLVM, metavar="V", help="The version to write for.")
     ] = NEWEST_LLVM,
 ) -> None:
-    """Write generated cases to files. Each depends only on the options, and on its number."""
+    """Write generated cases to files.
+
+    Each depends only on the options, and on its number.
+    """
     if kind not in KINDS:
         raise unknown_name("kind", kind, KINDS)
     seed = secrets.randbits(30) if seed is None else seed

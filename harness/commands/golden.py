@@ -21,7 +21,10 @@ golden = Typer(help="Record real LLVM's answers, or check the recorded ones.", n
 
 Llvm = Annotated[str, Argument(metavar="IMPL", help="llvm, llvm:VERSION or llvm:PATH.")]
 Folder = Annotated[
-    Path, Option("--dir", metavar="DIR", help="Default: the kit's own.", show_default=False)
+    Path,
+    Option(
+        "--dir", metavar="DIR", help="The golden files. Default: the kit's own.", show_default=False
+    ),
 ]
 
 
@@ -45,10 +48,13 @@ def _conclude(tally: Tally, summary: str) -> None:
 def record(
     implementation: Llvm,
     suite: options.Suites = None,
-    seed: Annotated[int, Option(metavar="N", help="The same for every version shares cases.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="Versions with the same seed share cases.")] = 0,
     folder: Folder = BUNDLED,
 ) -> None:
-    """Ask LLVM the golden cases, and replace what was recorded for its version."""
+    """Ask LLVM the golden cases, and record its answers.
+
+    They replace what was recorded for its version.
+    """
     if changed := [name for name in ("CXXFLAGS", "CPATH", "LD_PRELOAD") if os.environ.get(name)]:
         raise UsageError(f"unset {changed[0]}: golden answers come only from an unchanged LLVM")
     tally = Tally()
@@ -62,7 +68,7 @@ def record(
 
 @golden.command()
 def verify(implementation: Llvm, suite: options.Suites = None, folder: Folder = BUNDLED) -> None:
-    """Check that LLVM still gives every answer that was recorded for its version."""
+    """Check that LLVM still gives its version's recorded answers."""
     tally = Tally()
     with _real_llvm(implementation, suite, seed=0) as run:
         for family in by_family(requirements_of(run.settings.suites)):

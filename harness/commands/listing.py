@@ -9,7 +9,10 @@ from llconform.suites.catalogue import requirements_of
 
 
 def listing(suite: options.Suites = None) -> None:
-    """List the suites with their operations and requirements, and the implementations at hand."""
+    """List suites, requirements and implementations.
+
+    Each suite's operations, features and limits are the names that an adapter may declare.
+    """
     for name in chosen_suites(suite):
         words = vocabulary(name)
         print(f"{name}: {words.summary}")

@@ -5,32 +5,64 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from llconform.adapters.launch import SPEC_HELP
 from llconform.cases.outcomes import Level
+from llconform.cases.vocabularies import SUITES
 
-Impl = Annotated[str, Argument(metavar="IMPL", help=f"{SPEC_HELP}.")]
+# A paragraph that starts with \b keeps its line breaks.
+_IMPLS = """What to test.
+
+\b
+reference        the Python reference, which needs no LLVM
+llvm, llvm:22    the newest installed LLVM, or that version
+llvm:PATH        a build folder of LLVM, or its llvm-config
+py:module:Class  an adapter in Python
+exec:COMMAND     an adapter in any language
+NAME             an adapter that `llconform list` names
+"""
+
+Impl = Annotated[str, Argument(metavar="IMPL", help=_IMPLS)]
 Suites = Annotated[
     list[str] | None,
-    Option("--suite", metavar="NAME", help="Only this suite. May be repeated.", show_default=False),
+    Option(
+        "--suite",
+        metavar="NAME",
+        help=f"Only this suite: {', '.join(SUITES)}. May be repeated.",
+        show_default=False,
+    ),
 ]
-Seed = Annotated[int | None, Option(min=0, metavar="N", help="Default: a new one.")]
+Seed = Annotated[
+    int | None, Option(min=0, metavar="N", help="Fixes the cases. Default: a new one.")
+]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Processes. Default: one per core.")]
-Known = Annotated[Path | None, Option(metavar="FILE", help="A TOML file of known failures.")]
-WriteKnown = Annotated[
-    Path | None, Option("--write-known", metavar="FILE", help="Add the findings to this file.")
+Known = Annotated[
+    Path | None, Option(metavar="FILE", help="Tolerate the known failures in this TOML file.")
 ]
-FindingFolder = Annotated[Path, Argument(metavar="FINDING", help="A finding's folder.")]
+WriteKnown = Annotated[
+    Path | None,
+    Option("--write-known", metavar="FILE", help="Add the findings to this file, for --known."),
+]
+FindingFolder = Annotated[
+    Path, Argument(metavar="FINDING", help="A finding's folder, under findings/ in a run's --out.")
+]
 Out = Annotated[Path, Option(metavar="DIR", help="Where reports and findings go.")]
 Timeout = Annotated[
-    float, Option(min=0.01, max=86400, metavar="SECONDS", help="The time for one answer.")
+    float, Option(min=0.01, max=86400, metavar="SECONDS", help="The most time for one answer.")
 ]
-MemoryLimit = Annotated[int, Option(min=1, metavar="MB", help="The implementation's memory.")]
+MemoryLimit = Annotated[
+    int, Option(min=1, metavar="MB", help="The most memory for the implementation.")
+]
 DumpInput = Annotated[
     Path | None,
     Option(metavar="DIR", file_okay=False, help="Keep the exact input of each adapter process."),
 ]
 
-Levels = Annotated[Level | None, Option(help="Default: the level that it declares.")]
+Levels = Annotated[
+    Level | None,
+    Option(
+        help="`core` is what any correct implementation does; `exact` adds LLVM's own choices. "
+        "Default: what it declares."
+    ),
+]
 Passes = Annotated[
     list[str] | None,
     Option(

@@ -24,7 +24,10 @@ def replay(
     memory_limit: options.MemoryLimit = Supervision.memory_limit,
     dump_input: options.DumpInput = None,
 ) -> None:
-    """Run one finding's case again. The status is 1 if it still fails, and 0 if it passes."""
+    """Run one finding's case again.
+
+    The status is 1 if it still fails, and 0 if it passes.
+    """
     stored = read_finding(finding)
     requirement, case = requirement_named(stored.requirement), stored.typed_case()
     supervision = Supervision(

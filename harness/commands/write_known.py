@@ -26,8 +26,7 @@ def known_writer(path: Path | None) -> Callable[[Report], None]:
             and finding.signature not in listed
         ]
         append_known(path, new)
-        plain_console().print(
-            f"Added {len(new)} to the known failures in {path}. Give each its reason."
-        )
+        advice = " Give each its reason, and pass the file as --known." if new else ""
+        plain_console().print(f"Added {len(new)} to the known failures in {path}.{advice}")
 
     return add

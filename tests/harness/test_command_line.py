@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from command_line import REPOSITORY, fake
@@ -19,6 +20,8 @@ def run_pytest(folder, *arguments, env=None):
     [
         (["certify", "refrence"], "did you mean 'reference'"),
         (["certify", "--suite=cgf"], "unknown suite 'cgf'"),
+        (["certify", "--suite=cfg,text"], "--suite cfg --suite text"),
+        (["fuzz", "exec:absent", "--for=1h", "--against=upstream"], "implementation 'upstream'"),
         (["certify", "py:nocolon"], "py:module:Class"),
         (["certify", "exec:"], "needs a command"),
         (["certify", "llvm:22.1"], "llvm:22"),
@@ -40,7 +43,7 @@ def test_wrong_usage_exits_2(cli, arguments, message):
     [
         ("llvm:99", "apt-get install g++ llvm-99-dev"),
         ("llvm:/no/llvm-config", "cannot run /no/llvm-config"),
-        ("py:absent:Class", "No module named 'absent'"),
+        ("py:absent:Class", "llconform: cannot load absent:Class: No module named 'absent'"),
         ("py:json:JSONDecoder", "not a subclass"),
     ],
 )
@@ -57,6 +60,29 @@ def test_a_missing_implementation_exits_3(cli, spec, message):
 )
 def test_a_failed_build_exits_3(cli, newest_llvm, env, message):
     assert message in cli.certify(newest_llvm.spec, env=env, status=3)
+
+
+def test_an_llvm_is_not_compared_with_itself(cli, newest_llvm):
+    both = f"llvm:{newest_llvm.config.parent}", f"--against={newest_llvm.spec}"
+    assert "the same LLVM" in cli("fuzz", *both, "--for=1s", status=2)
+
+
+def test_the_version_is_the_packages(cli):
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    assert cli("--version") == f"llconform {project['version']}\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["schema"], ["certify", fake(limits={"cfg.blocks": 3}), "--suite=cfg", "--jobs=1"]],
+    ids=["typer", "rich"],
+)
+def test_a_closed_pipe_is_not_a_verdict(tmp_path, command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = [sys.executable, "-m", "llconform", *command]
+    with open(writer, "w") as pipe:
+        assert subprocess.run(words, cwd=tmp_path, stdout=pipe).returncode == 141
 
 
 def test_list_names_every_requirement(cli):
