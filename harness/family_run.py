@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
 
 from llconform.adapters.implementation import Implementation
+from llconform.asking import Asking
 from llconform.cases.case import Case, Operation
 from llconform.cases.declaration import Support
 from llconform.cases.findings import Finding, Origin
@@ -23,11 +23,7 @@ from llconform.tally import Tally
 from llconform.triage import Admission
 
 BATCH = 64
-# Each crash or hang costs a restart. After the first few, cases with the features of one that was
-# lost are passed over, so that the search goes on among the rest; after more, the operation rests.
-_LOSSES_BEFORE_AVOIDING = 3
-_LOSSES_BEFORE_STOPPING = 9
-_LOSSES_IN_A_TIMEOUT = 3
+#: How many times sooner an operation that is known to hang is given up on.
 _HASTE = 10
 _UNASKED = object()
 
@@ -35,30 +31,6 @@ _UNASKED = object()
 def _is_loss(reply: object) -> bool:
     """A crash, a hang or a garbled reply, as opposed to an answer or a refusal."""
     return isinstance(reply, NoAnswer) and reply.outcome not in (Outcome.PASS, Outcome.UNSUPPORTED)
-
-
-@dataclass
-class _Asking:
-    """One operation, the requirements that look at its answers, and what it has cost."""
-
-    operation: Operation[Any, Any]
-    tallies: list[Tally] = field(default_factory=list)
-    losses: int = 0
-    deadly: set[frozenset[str]] = field(default_factory=set)
-    is_slow: bool = False
-
-    def dares(self, case: Case) -> bool:
-        if self.is_slow and case.is_demanding():
-            return False
-        if self.losses < _LOSSES_BEFORE_AVOIDING:
-            return True
-        if self.losses >= _LOSSES_BEFORE_STOPPING:
-            return False
-        features = case.features()
-        return not any(each <= features for each in self.deadly)
-
-    def concerned(self, case: Case) -> list[Tally]:
-        return [tally for tally in self.tallies if tally.requirement.bears_on(case)]
 
 
 class FamilyRun:
@@ -90,7 +62,7 @@ class FamilyRun:
         self._tallies = {
             each.id: Tally(each, Probe(implementation, each, oracle)) for each in requirements
         }
-        self._askings = {each.operation: _Asking(each.operation) for each in requirements}
+        self._askings = {each.operation: Asking(each.operation) for each in requirements}
         for each in requirements:
             self._askings[each.operation].tallies.append(self._tallies[each.id])
         self._joint = self._usable_joint() if jointly else None
@@ -173,9 +145,9 @@ class FamilyRun:
         """If no single operation is lost on the case, the joint one's loss counts by itself."""
         singly = (self._implementation.ask_one(operation, case) for operation in self._askings)
         if _is_loss(reply) and not any(map(_is_loss, singly)):
-            self._mourn(next(iter(self._askings.values())), case, reply, origin)
+            self._count_missing(next(iter(self._askings.values())), case, reply, origin)
 
-    def _ask(self, asking: _Asking, batch: list[Case], origin: Origin, answered: set[int]) -> None:
+    def _ask(self, asking: Asking, batch: list[Case], origin: Origin, answered: set[int]) -> None:
         while batch:
             cases = []
             for case in batch:
@@ -188,17 +160,18 @@ class FamilyRun:
             replies = self._implementation.ask(asking.operation, cases)
             for position, case in enumerate(cases):
                 reply = self._next_reply(asking, replies)
+                # In a comparison, `pass` stands for an answer that both sides gave.
                 if not isinstance(reply, NoAnswer) or reply.outcome is Outcome.PASS:
                     self._check(asking, case, reply, origin)
                     answered.add(id(case))
                     continue
-                if self._mourn(asking, case, reply, origin):
+                if self._count_missing(asking, case, reply, origin):
                     answered.add(id(case))
                 if reply.restarted:
                     batch = cases[position + 1 :]
                     break
 
-    def _next_reply(self, asking: _Asking, replies: Iterator[object]) -> object:
+    def _next_reply(self, asking: Asking, replies: Iterator[object]) -> object:
         """Once an operation's hang has failed the run, there is no need to sit out each one."""
         implementation = self._implementation
         if asking.operation.name not in implementation.hanging:
@@ -206,7 +179,7 @@ class FamilyRun:
         with implementation.waiting(implementation.supervision.timeout / _HASTE):
             return next(replies)
 
-    def _check(self, asking: _Asking, case: Case, answer: object, origin: Origin) -> None:
+    def _check(self, asking: Asking, case: Case, answer: object, origin: Origin) -> None:
         circular = self._is_reference and not self._oracle.has_recording(asking.operation, case)
         right = answer if circular else _UNASKED
         for effect in case.effects(answer):
@@ -231,7 +204,7 @@ class FamilyRun:
             elif verdict is NoFailure.INCONCLUSIVE:
                 tally.inconclusive += 1
 
-    def _mourn(self, asking: _Asking, case: Case, reply: NoAnswer, origin: Origin) -> bool:
+    def _count_missing(self, asking: Asking, case: Case, reply: NoAnswer, origin: Origin) -> bool:
         """A missing answer fails every requirement that wanted it, but is shrunk only once.
 
         The result is False if it was no failure: the implementation declined, or may be slow.
@@ -250,10 +223,9 @@ class FamilyRun:
         for tally in tallies:
             self.charge(finding, tally.requirement.id)
         if reply.restarted:
-            asking.losses += _LOSSES_IN_A_TIMEOUT if reply.outcome is Outcome.TIMEOUT else 1
-            asking.deadly.add(finding.cause.features)
+            asking.count_loss(reply.outcome, finding.cause.features)
             if self._is_weary and finding.outcome is not Outcome.KNOWN:
-                asking.losses = _LOSSES_BEFORE_STOPPING
+                asking.rest()
         if finding.outcome is Outcome.TIMEOUT and not finding.flaky:
             self._implementation.hanging.add(asking.operation.name)
         return True

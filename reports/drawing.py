@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from llconform.reference.graph.traversal import reachable
+
 MOST_BLOCKS = 40
 _ROW = 54
 _BOX_HEIGHT = 28
@@ -29,16 +31,6 @@ class Drawing:
     edges: list[str]
 
 
-def _reachable(successors: Mapping[str, Sequence[str]]) -> set[str]:
-    pending = list(successors)[:1]
-    reached = set(pending)
-    while pending:
-        new = set(successors.get(pending.pop(), ())) - reached
-        reached |= new
-        pending += new
-    return reached
-
-
 def draw(successors: Mapping[str, Sequence[str]] | None) -> Drawing | None:
     if not successors or len(successors) > MOST_BLOCKS:
         return None
@@ -60,9 +52,9 @@ def draw(successors: Mapping[str, Sequence[str]] | None) -> Drawing | None:
                     f"M{near},{start} C{far},{start + spread} {far},{end - spread} {near},{end}"
                 )
             repeats[target] += 1
-    live = _reachable(successors)
+    live = reachable([[rows[t] for t in targets if t in rows] for targets in successors.values()])
     boxes = [
-        Box(block[:_LONGEST_LABEL], _ROW * row, block not in live) for block, row in rows.items()
+        Box(block[:_LONGEST_LABEL], _ROW * row, row not in live) for block, row in rows.items()
     ]
     left = half + reach + 4
     return Drawing(

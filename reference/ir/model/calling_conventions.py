@@ -6,7 +6,6 @@ from typing import Final
 from llconform.reference.ir.model.versions import ALWAYS, Versions, since, until
 
 C_CALLING_CONVENTION: Final = 0
-MAX_CALLING_CONVENTION: Final = 1023
 
 
 @dataclass(frozen=True, slots=True)
