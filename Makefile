@@ -6,7 +6,7 @@ SOURCE := harness adapters cases corpus reference reports strategies suites
 # The tests start hundreds of processes, which should not each compile the kit again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: certify test lint docs matrix install
+.PHONY: certify test lint docs surface matrix install
 
 certify: install
 	$(VENV)/bin/llconform certify $(IMPL) $(ARGS)
@@ -24,6 +24,9 @@ lint: install
 
 docs: install
 	$(VENV)/bin/python docs/generate.py
+
+surface: install
+	$(VENV)/bin/python tests/public_surface.py
 
 matrix: EXTRAS += all
 matrix: install

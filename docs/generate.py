@@ -1,10 +1,13 @@
 """Writes the pages of the manual that follow from the code. `make docs` runs it."""
 
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 from llconform.adapters.schema import protocol_schema
-from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM, OLDEST_LLVM
+from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM, OLDEST_LLVM, Operation
 from llconform.cases.stored import pretty_json
 from llconform.cases.vocabularies import SUITES, vocabulary
 from llconform.pins import Pin, deviation_pins
@@ -36,6 +39,36 @@ def _catalogue() -> Iterator[str]:
             for each in requirements_of([suite])
         ]
         yield table([["Id", "Level", "LLVM", "Statement"], *rows])
+
+
+def _python_name(operation: Operation[Any, Any], module: ModuleType) -> str:
+    names = vars(module).items()
+    in_tables = (
+        (f'{name}["{key}"]', each)
+        for name, value in names
+        if isinstance(value, dict)
+        for key, each in value.items()
+    )
+    return next(name for name, value in (*names, *in_tables) if value is operation)
+
+
+def _operations() -> Iterator[str]:
+    yield "# Operations"
+    yield (
+        "What an adapter may answer. [In Python](adapters.md#in-python), a method marked "
+        "`@answers(NAME)` takes the case and returns the answer. Their fields are those of the "
+        "JSON on the suite's page."
+    )
+    for suite in SUITES:
+        module = import_module(f"llconform.cases.{suite}")
+        yield f"## {suite}"
+        yield f"Import from `{module.__name__}`. See [the suite's page](suites/{suite}.md)."
+        rows = []
+        for each in vocabulary(suite).operations:
+            types = each.case_type.__name__, each.answer_type.__name__
+            names = each.name, _python_name(each, module), *types
+            rows.append([*(f"`{name}`" for name in names), _cell(each.summary)])
+        yield table([["Operation", "Name", "Case", "Answer", "Asks"], *rows])
 
 
 def _deviations() -> dict[str, Pin]:
@@ -72,6 +105,7 @@ def pages() -> dict[Path, bytes]:
     pins = _deviations()
     texts = {
         "requirements.md": "\n\n".join([NOTICE, *_catalogue()]) + "\n",
+        "operations.md": "\n\n".join([NOTICE, *_operations()]) + "\n",
         "deviations.md": "\n\n".join([NOTICE, *_deviations_page(pins)]) + "\n",
         **{f"deviations/{name}.ll": ir for name, pin in pins.items() if (ir := pin.case.ir())},
     }

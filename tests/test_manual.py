@@ -1,29 +1,106 @@
 """The manual's links lead somewhere, its examples work, and its generated pages are current."""
 
+import ast
 import re
 import runpy
 import shlex
 import subprocess
+import textwrap
 
 import pytest
 from command_line import REPOSITORY, fake
+from hypothesis import HealthCheck, settings
+from manual import PAGES, blocks, name_of
 
+from llconform.adapters.launch import launch
+from llconform.cases.cfg import Graph
+from llconform.cases.findings import Origin
 from llconform.corpus.known import read_known
+from llconform.oracle import GoldenOracle
 from llconform.pins import known_pins
+from llconform.reference.ir.execution import run
+from llconform.reference.ir.reader import read_module
+from llconform.reports.summary import describe
+from llconform.shrink import Probe
+from llconform.suites.catalogue import requirement_named
 
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]
+FEW = settings(
+    max_examples=5,
+    stateful_step_count=10,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
 
 
-def blocks(page, language):
-    text = (REPOSITORY / page).read_text()
-    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.S | re.M)
+def anchors(page):
+    """As GitHub makes them from headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+    headings = re.findall(r"^#+ (.*)", prose, re.M)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPOSITORY)))
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), target
+
+
+def run_statements(example, names):
+    """A comment after an expression is its value, or the exception that it raises."""
+    lines = example.splitlines()
+    for statement in ast.parse(example).body:
+        code = ast.unparse(statement)
+        comment = lines[statement.end_lineno - 1].partition("  # ")[2]
+        if not (isinstance(statement, ast.Expr) and comment):
+            exec(code, names)
+        elif comment.endswith("Error"):
+            with pytest.raises(eval(comment)):
+                exec(code, names)
+        elif comment != "segmentation fault":  # test_bitvector_libraries gives that a process.
+            assert eval(code, names) == ast.literal_eval(comment)
+
+
+def my_offset(text):
+    """Stands in for the reader's own routine on the page about `gep`."""
+    width = int(re.search(r"define i(\d+)", text)[1])
+    bits = run(read_module(text), "offset", []).returned.result
+    return bits - (bits >> (width - 1) << width)
+
+
+# Each of llvmlite's examples starts afresh from its preamble; see test_llvmlite_defects.
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "python") and p.stem != "llvmlite"], ids=name_of
+)
+def test_the_python_examples_run(page):
+    if page.parent.name == "libraries":
+        pytest.importorskip(page.stem.replace("-", "_"))
+    names = {"__name__": "example", "my_offset": my_offset}
+    for example in blocks(page, "python"):
+        run_statements(re.sub(r"@settings\(.*\n", "", example), names)  # FEW replaces them.
+        for name in [each for each in names if each.startswith(("test_", "Test"))]:
+            test = names.pop(name)
+            if isinstance(test, type):
+                test.settings = FEW
+                test().runTest()
+            else:
+                FEW(test)()
+
+
+def test_the_readmes_finding_is_real():
+    pytest.importorskip("xdsl")
+    (shown,) = (each for each in blocks("README.md", "") if "signature:" in each)
+    rows = re.findall(r"^ +\d+ -> (.*)", shown, re.M)
+    graph = Graph(tuple(tuple(map(int, re.findall(r"\d+", row))) for row in rows))
+    requirement = requirement_named(shown.split()[1])
+    with launch("xdsl", ["cfg"]) as xdsl:
+        failure = Probe(xdsl, requirement, GoldenOracle(requirement, 22)).verdict(graph)
+    finding = failure.as_finding(Origin.GENERATED)
+    assert textwrap.indent(f"{requirement.statement}\n{describe(finding)}", "  ") in shown
+    assert f"llconform replay llconform-out/{finding.path} xdsl" in shown
 
 
 def test_generated_pages_are_current():

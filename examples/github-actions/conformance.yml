@@ -21,10 +21,12 @@ jobs:
         run: pip install "git+$LLCONFORM_GIT"
       # Build or install your library here.
       - name: Certify
+        # Name your own adapter; this one is examples/python/adapter.py.
         # Add `--known known.toml` to tolerate failures that you have not fixed yet.
         run: llconform certify py:adapter:Dominance --seed "$GITHUB_RUN_NUMBER"
       - name: Show the summary
-        if: always()
+        # There is none if the adapter could not be started.
+        if: always() && hashFiles('llconform-out/summary.md') != ''
         run: cat llconform-out/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: always()

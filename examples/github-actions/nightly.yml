@@ -37,7 +37,7 @@ jobs:
           path: llconform-out
           key: campaign-${{ github.sha }}-${{ github.run_id }}
       - name: Show the summary
-        if: always()
+        if: always() && hashFiles('llconform-out/summary.md') != ''
         run: cat llconform-out/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: always()

@@ -1,4 +1,4 @@
-"""`llconform generate`, and the examples on the page about strategies."""
+"""`llconform generate`."""
 
 import re
 import subprocess
@@ -6,7 +6,6 @@ from collections import Counter
 
 import pytest
 from command_line import REPOSITORY
-from hypothesis import HealthCheck, settings
 
 from llconform.adapters.launch import launch
 from llconform.cases.cfg.shapes import Shape
@@ -80,13 +79,3 @@ def test_wrong_usage_is_named(cli):
     assert "did you mean 'module'" in cli("generate", "modules", status=2)
     (cli.folder / "taken").touch()
     assert "taken: File exists" in cli("generate", "cfg", "--out=taken", status=2)
-
-
-@pytest.mark.parametrize("example", re.findall(r"^```python\n(.*?)^```$", PAGE, re.S | re.M))
-def test_the_pages_examples_run(example):
-    names = {}
-    exec(example, names)
-    few = settings(max_examples=5, deadline=None, suppress_health_check=list(HealthCheck))
-    for name, test in names.items():
-        if name.startswith("test_"):
-            few(test)()
