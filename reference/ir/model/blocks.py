@@ -68,6 +68,16 @@ class Block(Named, Chain[Instruction]):
             if isinstance(user, Terminator) and user.parent is not None
         ]
 
+    def predecessors_in(self, version: int) -> "list[Block]":
+        """Since LLVM 22, any instruction with the block as an operand counts, even a `freeze`."""
+        if version < 22:
+            return self.predecessors
+        return [
+            user.parent
+            for user in self.users
+            if isinstance(user, Instruction) and user.parent is not None
+        ]
+
     def append(self, instruction: InstructionT) -> InstructionT:
         return self.insert(instruction, None)
 

@@ -172,6 +172,7 @@ class GlobalPrinter:
         label = f"{self._values[block].removeprefix('%')}:"
         if is_entry:
             return [label] if block.name else []
-        predecessors = ", ".join([self._values[each] for each in block.predecessors])
+        sources = block.predecessors_in(self._version)
+        predecessors = ", ".join([self._values[each] for each in sources])
         comment = f"preds = {predecessors}" if predecessors else "No predecessors!"
         return ["", f"{label:{_COMMENT_COLUMN - 1}} ; {comment}"]

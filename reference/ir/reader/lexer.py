@@ -35,6 +35,7 @@ Name: TypeAlias = Token[str | int]
 Keywords: TypeAlias = Mapping[str, tuple[str, object]]
 
 _BLOCK_COMMENTS_SINCE: Final = 20
+_LONGEST_SUMMARY_HEAD: Final = 4  # The tokens of `^0 = gv : (`.
 _KEYWORD: Final = "keyword or mark"
 _BRACKETS: Final = {**dict.fromkeys("([{<", 1), **dict.fromkeys(")]}>", -1)}
 _FRAGMENTS: Final = {
@@ -72,7 +73,6 @@ _TERMINALS: Final[tuple[tuple[str, str, Callable[[str], object]], ...]] = (
     ("COMDAT_DEFINITION", r"\$(?!\d)«NAME»GAP=", literals.name),
     ("COMDAT_NAME", r"\$(?!\d)«NAME»", literals.name),
     ("SUMMARY_DEFINITION", r"\^«\d++»GAP=", literals.slot),
-    ("SUMMARY_NUMBER", r"\^«\d++»", literals.slot),
     ("STRAY", r"«.»", str),
 )
 
@@ -99,6 +99,27 @@ def _patterns(block_comments: bool) -> _Patterns:
 
 def tokens(source: str, version: int, keywords: Keywords) -> Iterator[Token[Any]]:
     """The last is `END`. A character that starts no token is `STRAY`, which no rule takes."""
+    found = _scan(source, version, keywords)
+    return _with_summaries_blurred(found) if "^" in source else found
+
+
+def _with_summaries_blurred(found: Iterator[Token[Any]]) -> Iterator[Token[Any]]:
+    """Between the parentheses of a summary entry, LLVM looks only for parentheses."""
+    depth, since_definition = 0, _LONGEST_SUMMARY_HEAD
+    for token in found:
+        since_definition = 0 if token.type == "SUMMARY_DEFINITION" else since_definition + 1
+        if depth or (token.type == "LPAR" and since_definition < _LONGEST_SUMMARY_HEAD):
+            if token.type == "LPAR" or token.type.endswith("_START"):
+                token.type, depth = "LPAR", depth + 1
+            elif token.type == "RPAR":
+                depth -= 1
+            elif token.type != "END":
+                token.type = "WORD"
+            since_definition = _LONGEST_SUMMARY_HEAD
+        yield token
+
+
+def _scan(source: str, version: int, keywords: Keywords) -> Iterator[Token[Any]]:
     patterns = _patterns(version >= _BLOCK_COMMENTS_SINCE)
     leading = patterns.gap.match(source)
     position = leading.end() if leading else 0

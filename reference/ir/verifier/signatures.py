@@ -204,6 +204,14 @@ def is_target_intrinsic(name: str) -> bool:
     return name.startswith("llvm.") and name.split(".", 2)[1] in _TARGETS
 
 
+def loses_its_attributes(name: str, type: FunctionType, version: int) -> bool:
+    """LLVM 22 leaves its own attributes off an intrinsic that is declared with a wrong type."""
+    intrinsic = intrinsic_named(name, version) if version >= 22 else None
+    if intrinsic is None:
+        return has_builtin_attributes(name, version)
+    return intrinsic.is_old_form(type) or intrinsic.match(type) is not None
+
+
 def has_builtin_attributes(name: str, version: int) -> bool:
     """Whether LLVM may replace the attributes that a function is declared with by its own."""
     return name.startswith("llvm.") and (

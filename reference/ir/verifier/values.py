@@ -15,6 +15,7 @@ from llconform.reference.ir.model.types import (
 )
 from llconform.reference.ir.model.values import Value
 from llconform.reference.ir.verifier.context import Context
+from llconform.reference.ir.verifier.signatures import intrinsic_named
 
 
 def is_power_of_two(number: int) -> bool:
@@ -81,6 +82,16 @@ def called_function(call: CallBase) -> Function | None:
 def calls_intrinsic(call: CallBase) -> bool:
     callee = call.callee
     return isinstance(callee, Function) and callee.is_intrinsic
+
+
+def is_rebuilt(call: CallBase, context: Context) -> bool:
+    """Whether it is an old masked access, which LLVM makes anew from the arguments alone."""
+    callee = call.callee
+    if not (isinstance(callee, Function) and callee.name.startswith("llvm.masked.")):
+        return False
+    intrinsic = intrinsic_named(callee.name, context.version)
+    types = (callee.function_type, call.function_type)
+    return intrinsic is not None and all(intrinsic.is_old_form(t) and not t.vararg for t in types)
 
 
 def argument_has(call: CallBase, index: int, attribute: str) -> bool:

@@ -38,7 +38,7 @@ from llconform.reference.ir.verifier.checks.intrinsics import memory as memory_i
 from llconform.reference.ir.verifier.context import Context
 from llconform.reference.ir.verifier.metadata_walk import MetadataWalk
 from llconform.reference.ir.verifier.rules import Checklist, Violation
-from llconform.reference.ir.verifier.signatures import has_builtin_attributes
+from llconform.reference.ir.verifier.signatures import loses_its_attributes
 from llconform.reference.ir.verifier.values import bundle_inputs, calls_intrinsic
 
 _INSTRUCTION = Checklist(
@@ -85,8 +85,8 @@ class _Walk:
             self._function(value)
 
     def _function(self, function: Function) -> None:
-        if not has_builtin_attributes(function.name, self._context.version):
-            type = function.function_type
+        type = function.function_type
+        if not loses_its_attributes(function.name, type, self._context.version):
             self._signature(
                 attributes.Signature(
                     function.attributes, type, type.parameters, function.is_intrinsic, False

@@ -31,6 +31,7 @@ from llconform.reference.ir.verifier.values import (
     calls_intrinsic,
     function_of,
     is_pointer,
+    is_rebuilt,
     may_point_at,
     without_casts,
     without_inbounds_offsets,
@@ -86,9 +87,11 @@ def argument_types(call: CallBase, context: Context) -> bool:
 
 
 @CALL.rule("call.intrinsic-type")
-def intrinsic_type(call: CallBase, _: Context) -> bool:
+def intrinsic_type(call: CallBase, context: Context) -> bool:
     """An intrinsic must be called with the type that it is declared with."""
-    return not calls_intrinsic(call) or called_function(call) is not None
+    return (
+        not calls_intrinsic(call) or called_function(call) is not None or is_rebuilt(call, context)
+    )
 
 
 @CALL.rule("call.intrinsic-only-types")

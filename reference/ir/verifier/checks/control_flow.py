@@ -38,9 +38,9 @@ def block_terminated(block: Block, _: Context) -> bool:
 
 
 @BLOCK.rule("block.entry-has-no-predecessor")
-def entry_has_no_predecessor(block: Block, _: Context) -> bool:
+def entry_has_no_predecessor(block: Block, context: Context) -> bool:
     """The entry block cannot have a predecessor."""
-    return block.previous is not None or not block.predecessors
+    return block.previous is not None or not block.predecessors_in(context.version)
 
 
 @INSTRUCTION.rule("terminator.last", _TERMINATORS)
@@ -106,20 +106,25 @@ def phi_value_types(phi: Phi, context: Context) -> bool:
     return all(context.same(value.type, phi.type) for value in phi.operands)
 
 
-def _edges_into(block: Block) -> Counter[Block]:
-    return Counter(block.predecessors)
+def _count_edges(target: tuple[Block, int]) -> Counter[Block]:
+    block, version = target
+    return Counter(block.predecessors_in(version))
+
+
+def _edges_into(phi: Phi, context: Context) -> Counter[Block]:
+    return context.fact(_count_edges, (cast(Block, phi.parent), context.version))
 
 
 @INSTRUCTION.rule("phi.entry-per-edge", "phi")
 def phi_entry_per_edge(phi: Phi, context: Context) -> bool:
     """A phi must have as many entries as there are edges into its block."""
-    return len(phi.blocks) == context.fact(_edges_into, cast(Block, phi.parent)).total()
+    return len(phi.blocks) == _edges_into(phi, context).total()
 
 
 @INSTRUCTION.rule("phi.entries-are-predecessors", "phi")
 def phi_entries_are_predecessors(phi: Phi, context: Context) -> bool:
     """A phi must name each predecessor of its block, once for each edge."""
-    return Counter(phi.blocks).items() == context.fact(_edges_into, cast(Block, phi.parent)).items()
+    return Counter(phi.blocks).items() == _edges_into(phi, context).items()
 
 
 @INSTRUCTION.rule("phi.repeated-edges-agree", "phi")

@@ -6,7 +6,7 @@ from llconform.reference.ir.model.attributes import IntRange
 from llconform.reference.ir.model.constants import Constant, ConstantFloat, ConstantInt
 from llconform.reference.ir.model.functions import Function
 from llconform.reference.ir.model.instructions.calls import CallBase, Invoke
-from llconform.reference.ir.model.types import X86_AMX
+from llconform.reference.ir.model.types import I32, VOID, X86_AMX, FunctionType
 from llconform.reference.ir.model.versions import since
 from llconform.reference.ir.verifier.context import Context
 from llconform.reference.ir.verifier.rules import Checklist
@@ -15,6 +15,7 @@ from llconform.reference.ir.verifier.signatures import (
     intrinsic_named,
     is_target_intrinsic,
 )
+from llconform.reference.ir.verifier.values import is_rebuilt
 
 CALL = Checklist()
 
@@ -55,10 +56,21 @@ def _has_its_signature(declaration: tuple[Function, Intrinsic]) -> bool:
     return intrinsic.is_old_form(type) or intrinsic.match(type) is not None
 
 
+def _rebuilt_type(call: CallBase, intrinsic: Intrinsic) -> FunctionType:
+    """Only the value of the alignment is carried over, and nothing of a store's unused result."""
+    parameters = [
+        I32 if index in intrinsic.immediates else argument.type
+        for index, argument in enumerate(call.arguments)
+    ]
+    return FunctionType(call.type if intrinsic.results or call.use_count else VOID, parameters)
+
+
 @CALL.rule("intrinsic.signature")
 def signature(call: CallBase, context: Context) -> bool:
     """An intrinsic that is called must be declared with its own signature."""
     intrinsic = intrinsic_of(call, context)
+    if intrinsic is not None and is_rebuilt(call, context):
+        return intrinsic.match(_rebuilt_type(call, intrinsic)) is not None
     return intrinsic is None or context.fact(_has_its_signature, (callee_of(call), intrinsic))
 
 

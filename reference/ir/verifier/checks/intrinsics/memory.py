@@ -16,9 +16,9 @@ from llconform.reference.ir.model.values import Value
 from llconform.reference.ir.model.versions import since
 from llconform.reference.ir.verifier.checks.intrinsics.arguments import (
     immediate,
-    is_call_of,
     named,
 )
+from llconform.reference.ir.verifier.checks.intrinsics.declarations import callee_of
 from llconform.reference.ir.verifier.context import Context
 from llconform.reference.ir.verifier.nodes import operands, wrapped
 from llconform.reference.ir.verifier.rules import Checklist
@@ -51,7 +51,7 @@ def masked_alignment(call: CallBase, _: Context) -> bool:
     """The alignment of a masked access must be a power of two, or zero in a gather or scatter."""
     if call.argument_count != 4:  # Since LLVM 22, it may be an attribute.
         return True
-    is_store = is_call_of(call, "masked.store") or is_call_of(call, "masked.scatter")
+    is_store = callee_of(call).name.startswith(("llvm.masked.store", "llvm.masked.scatter"))
     pointer, alignment = call.operands[1:3] if is_store else call.operands[:2]
     return isinstance(alignment, ConstantInt) and (
         is_power_of_two(alignment.value) or (alignment.value == 0 and not is_pointer(pointer))
