@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from llconform.cases.case import Case
 from llconform.cases.outcomes import Level, Outcome
+from llconform.cases.stored import well_formed
 from llconform.cases.vocabularies import operation_named, suite_of
 
 FINDING_FORMAT = 1
@@ -95,7 +96,12 @@ class Finding(Struct, frozen=True, kw_only=True):
 
     def typed_case(self) -> Case:
         case: Case = msgspec.convert(self.case, operation_named(self.operation).case_type)
-        return case
+        return well_formed(case)
+
+
+def is_finding_path(path: str) -> bool:
+    """Files are written under a stored path, so it must not lead anywhere else."""
+    return re.fullmatch(r"findings/[a-zA-Z0-9][a-zA-Z0-9._-]*", path) is not None
 
 
 def finding_path(signature: Signature, case: Case) -> str:

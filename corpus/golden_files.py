@@ -10,7 +10,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw, Struct
 
-from llconform.cases.stored import decode_versioned, reading, write_whole
+from llconform.cases.errors import UsageError
+from llconform.cases.stored import decode_versioned, reading, stored_text, write_whole
 
 GOLDEN_FORMAT = 1
 # Resolved, so that in an editable install the recorder writes to the checkout.
@@ -62,6 +63,24 @@ class Entry(Struct):
         self.answers.sort(key=lambda each: (each.op, each.llvm))
 
 
+_decode_entry = msgspec.json.Decoder(Entry).decode
+
+
+def _entry(line: str, number: int, versions: set[int]) -> Entry:
+    """An answer without a recording would never be checked against LLVM again."""
+    try:
+        entry = _decode_entry(line)
+    except msgspec.MsgspecError as error:
+        raise UsageError(f"line {number}: {error}") from error
+    for each in entry.answers:
+        if not each.llvm or not versions.issuperset(each.llvm):
+            raise UsageError(
+                f"line {number}: an answer is from LLVM {each.llvm}, "
+                f"and the recordings from {sorted(versions)}"
+            )
+    return entry
+
+
 @dataclass
 class GoldenFile:
     path: Path
@@ -73,12 +92,18 @@ class GoldenFile:
         """The family's file, or an empty one if it has none yet."""
         suite, _, name = family.partition(".")
         path = folder / suite / f"{name}.jsonl"
-        if not path.exists():
-            return cls(path, Header(GOLDEN_FORMAT, family, []))
         with reading(path):
-            first, _, rest = path.read_text("utf-8").partition("\n")
+            if not (path.exists() or path.is_symlink()):
+                return cls(path, Header(GOLDEN_FORMAT, family, []))
+            first, *lines = stored_text(path).rstrip().split("\n")
             header = decode_versioned(first, Header, GOLDEN_FORMAT)
-            return cls(path, header, msgspec.json.Decoder(Entry).decode_lines(rest))
+            if header.family != family:
+                raise UsageError(f"it holds the answers of {header.family}, not of {family}")
+            if not lines:
+                raise UsageError("it is truncated: no case follows the first line")
+            versions = {each.llvm for each in header.recordings}
+            entries = [_entry(line, number, versions) for number, line in enumerate(lines, 2)]
+            return cls(path, header, entries)
 
     def replace_version(self, recording: Recording, answers: list[tuple[Raw, Recorded]]) -> None:
         """Make `answers`, each with its case, all that the file holds for one version of LLVM."""
@@ -95,7 +120,9 @@ class GoldenFile:
         self.entries = [entry for entry in by_case.values() if entry.answers]
 
     def save(self) -> None:
-        if not self.entries:
-            self.path.unlink(missing_ok=True)
-            return
-        write_whole(self.path, msgspec.json.Encoder().encode_lines([self.header, *self.entries]))
+        with reading(self.path):
+            if self.entries:
+                lines = [self.header, *self.entries]
+                write_whole(self.path, msgspec.json.Encoder().encode_lines(lines))
+            else:
+                self.path.unlink(missing_ok=True)

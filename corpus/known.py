@@ -21,9 +21,10 @@ import msgspec
 import tomli_w
 from msgspec import Struct
 
+from llconform.cases.errors import UsageError
 from llconform.cases.findings import Finding, Signature
 from llconform.cases.outcomes import FAILURES, Outcome
-from llconform.cases.stored import read_stored, reading, write_whole
+from llconform.cases.stored import decode_versioned, read_stored, reading, write_whole
 
 KNOWN_FORMAT = 1
 _DEVIATIONS = Path(__file__).with_name("deviations")
@@ -83,8 +84,16 @@ def append_known(path: Path, failures: Iterable[KnownFailure]) -> None:
     """Add to the file, or start it. What it holds already stays as it is, comments included."""
     tables = [f"\n[[failure]]\n{tomli_w.dumps(msgspec.to_builtins(each))}" for each in failures]
     with reading(path):
-        before = path.read_bytes() if path.exists() else f"format = {KNOWN_FORMAT}\n".encode()
-        write_whole(path, before + "".join(tables).encode())
+        is_there = path.exists() or path.is_symlink()
+        before = path.read_bytes() if is_there else f"format = {KNOWN_FORMAT}\n".encode()
+        after = before + "".join(tables).encode()
+        try:
+            decode_versioned(after.decode("utf-8-sig"), _File, KNOWN_FORMAT, msgspec.toml.decode)
+        except UsageError as error:
+            raise UsageError(
+                f"nothing was added, as a [[failure]] table cannot follow what it holds: {error}"
+            ) from error
+        write_whole(path.resolve(), after)  # A link to the file stays a link.
 
 
 def deviations(suite: str, llvm_version: int) -> list[KnownFailure]:

@@ -1,16 +1,21 @@
 """`campaign.sqlite`: all that a campaign knows, as rows of JSON that change in transactions."""
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
+from llconform.campaign.schedule import Arm
 from llconform.cases.errors import CannotTest, UsageError
-from llconform.cases.stored import reading
+from llconform.cases.findings import FINDING_FORMAT, Finding, is_finding_path
+from llconform.cases.stored import reading, require_format
+from llconform.cases.vocabularies import suite_of, vocabulary
+from llconform.suites.catalogue import requirement_named
 
 CAMPAIGN_FORMAT = 1
 FILE_NAME = "campaign.sqlite"
@@ -35,20 +40,29 @@ class Table(StrEnum):
 Row = tuple[Table, str, object]
 
 
+class _Whose(msgspec.Struct):
+    identity: dict[str, str]
+
+
 class Store:
     def __init__(self, out: Path) -> None:
         self.path = out / FILE_NAME
         with self._translated():
+            self.path.open("ab").close()  # SQLite would not say why it cannot open the file.
             self._database = sqlite3.connect(self.path)
-            self._check_or_create()
-            self._database.execute("PRAGMA journal_mode = WAL")
-            self._database.execute("PRAGMA wal_autocheckpoint = 100")
+            with self._closed_if_refused():
+                self._check_or_create()
+                self._database.execute("PRAGMA journal_mode = WAL")
+                self._database.execute("PRAGMA wal_autocheckpoint = 100")
 
     def load(self, table: Table, kind: type[T]) -> dict[str, T]:
-        with self._translated():
+        with self._closed_if_refused(), self._translated():
             rows = self._database.execute(f"SELECT key, json FROM {table}").fetchall()
-        with reading(f"{self.path}, table {table}"):
-            return {key: msgspec.json.decode(text or "", type=kind) for key, text in rows}
+        with self._closed_if_refused(), reading(f"{self.path}, table {table}"):
+            values = {key: msgspec.json.decode(text or "", type=kind) for key, text in rows}
+            for key, value in values.items():
+                self._check_row(table, key, value)
+            return values
 
     def save(self, rows: Iterable[Row], *, durably: bool = False) -> None:
         """All rows or none. They outlast the process, and if written `durably` a power cut too."""
@@ -63,15 +77,12 @@ class Store:
         self._database.close()
 
     def _check_or_create(self) -> None:
-        application, version, tables = (
-            self._database.execute(query).fetchone()[0]
-            for query in (
-                "PRAGMA application_id",
-                "PRAGMA user_version",
-                "SELECT count(*) FROM sqlite_master",
-            )
+        """A file with nothing in it is what a run leaves that is killed as it starts."""
+        application, version, tables = map(
+            self._one,
+            ("PRAGMA application_id", "PRAGMA user_version", "SELECT count(*) FROM sqlite_master"),
         )
-        if not tables:
+        if not (application or version or tables):
             creations = "".join(
                 f"CREATE TABLE {t} (key TEXT PRIMARY KEY, json TEXT);" for t in Table
             )
@@ -79,23 +90,81 @@ class Store:
                 f"BEGIN; PRAGMA application_id = {_APPLICATION_ID};"
                 f"PRAGMA user_version = {CAMPAIGN_FORMAT}; {creations} COMMIT;"
             )
-        elif application != _APPLICATION_ID:
-            raise UsageError(f"{self.path}: this database is not a campaign of llconform's")
-        elif version > CAMPAIGN_FORMAT:
-            raise UsageError(
-                f"{self.path}: this is format {version}, and this llconform reads formats up to "
-                f"{CAMPAIGN_FORMAT}; upgrade llconform"
-            )
+            return
+        if application != _APPLICATION_ID:
+            raise UsageError("this database is not a campaign of llconform's")
+        require_format(version, CAMPAIGN_FORMAT)
+        # Damage to an index or to free pages would show only later, in a write that spreads it.
+        if (problem := self._one("PRAGMA integrity_check(1)")) != "ok":
+            raise UsageError(f"it is damaged: {problem.splitlines()[-1]}")
+        if self._one(f"SELECT json FROM {Table.CAMPAIGN} WHERE key = ''") is None and any(
+            self._one(f"SELECT count(*) FROM {table}") for table in Table
+        ):
+            raise UsageError("it is damaged: it has results, but does not say whose they are")
+
+    def _one(self, query: str) -> Any:
+        row = self._database.execute(query).fetchone()
+        return row and row[0]
+
+    @contextmanager
+    def _closed_if_refused(self) -> Iterator[None]:
+        """Nobody else will, and an open database keeps files of its own in the folder."""
+        try:
+            yield
+        except Exception:
+            self.close()
+            raise
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-                raise CannotTest(
-                    f"cannot write to {self.path}: {error}. What was stored before is intact; "
-                    "if the disk is full, make room, and the same command resumes"
-                ) from error
-            raise UsageError(f"{self.path}: {error}") from error
+        with reading(self.path):
+            try:
+                yield
+            except sqlite3.Error as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                    raise CannotTest(
+                        f"cannot write to {self.path}: {error}. What was stored before is intact; "
+                        "if the disk is full, make room, and the same command resumes"
+                    ) from error
+                raise UsageError(str(error)) from error
+
+    def _check_row(self, table: Table, key: object, value: Any) -> None:
+        """What the types leave open, and a campaign would trip over or be misled by."""
+        if not isinstance(key, str):
+            raise UsageError("a row has no key")
+        if table is Table.SUITES:
+            vocabulary(key)
+        match value:
+            case Finding():
+                self._check_finding(value)
+            case [*samples] if table is Table.BACKLOG:
+                for finding in samples:
+                    self._check_finding(finding)
+            case Arm() if value.family != key:
+                raise UsageError(f"the row of {key} is about {value.family}")
+            case Arm() if not all(a < b <= value.issued for a, b in value.unfinished):
+                raise UsageError(f"{key} has unfinished cases that were never issued")
+            case dict() if not all(re.fullmatch("[0-9a-f]+", bits) for bits in value.values()):
+                raise UsageError(f"the behaviours of {key} are not hexadecimal")
+            case _ if _has_negative(msgspec.to_builtins(value)):
+                raise UsageError("a count or a time is negative")
+
+    def _check_finding(self, finding: Finding) -> None:
+        require_format(finding.format, FINDING_FORMAT)
+        if not is_finding_path(finding.path):
+            raise UsageError(f"{finding.path!r} is not the folder of a finding")
+        identity = self.load(Table.CAMPAIGN, _Whose)[""].identity
+        against = identity.get("--against")
+        if finding.culprit not in ((identity.get("implementation"), against) if against else ("",)):
+            raise UsageError(f"{finding.path} blames {finding.culprit!r}, which was not compared")
+        for name in (finding.requirement, finding.signature.requirement):
+            if requirement_named(name).suite != suite_of(finding.operation):
+                raise UsageError(f"{name} is not about {finding.operation}")
+        finding.typed_case()
+
+
+def _has_negative(value: object) -> bool:
+    if isinstance(value, (dict, list, tuple)):
+        return any(map(_has_negative, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, (int, float)) and value < 0
