@@ -147,13 +147,14 @@ class Child:
         if not chunk:
             raise self._death()
         self._partial_line += chunk
-        if b"\n" in chunk:
+        _, newline, after = chunk.partition(b"\n")
+        if len(self._partial_line) - len(newline) - len(after) > LONGEST_LINE:
+            problem = f"it wrote over {LONGEST_LINE >> 20} MB without ending the line"
+            raise Lost(Outcome.ADAPTER_ERROR, f"{problem}: {bytes(self._partial_line[:60])!r}...")
+        if newline:
             *lines, rest = bytes(self._partial_line).split(b"\n")
             self._lines.extend(lines)
             self._partial_line[:] = rest
-        elif len(self._partial_line) > LONGEST_LINE:
-            problem = f"it wrote over {LONGEST_LINE >> 20} MB without ending the line"
-            raise Lost(Outcome.ADAPTER_ERROR, f"{problem}: {bytes(self._partial_line[:60])!r}...")
 
     def _read_stderr(self) -> bool:
         chunk = os.read(self._stderr, _CHUNK)

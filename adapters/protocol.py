@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, cast
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from llconform.cases.case import AnswerT, Case, CaseT, Operation
+from llconform.cases.case import EVERY_LLVM, AnswerT, Case, CaseT, Operation
 from llconform.cases.declaration import Declaration
 from llconform.cases.errors import UsageError
 from llconform.cases.outcomes import NoAnswer, Outcome
@@ -47,6 +47,10 @@ class Reply(Struct, Generic[AnswerT]):
     answer: AnswerT | UnsetType = UNSET
     unsupported: str | UnsetType = UNSET
     error: str | UnsetType = UNSET
+
+
+class _Echo(Struct):
+    op: msgspec.Raw = msgspec.Raw()
 
 
 class Garbled(Exception):
@@ -95,7 +99,7 @@ def read_reply(line: bytes, id: int, answer_type: type[AnswerT]) -> AnswerT | No
             return NoAnswer(Outcome.UNSUPPORTED, reason)
         case False, UnsetType(), str(message):
             return NoAnswer(Outcome.CRASH, message)
-    if "op" in msgspec.json.decode(line, type=dict[str, msgspec.Raw]):
+    if msgspec.json.decode(line, type=_Echo).op:
         raise Garbled("it echoed the request", line)
     raise Garbled('a reply needs exactly one of "answer", "unsupported" and "error"', line)
 
@@ -110,7 +114,20 @@ def read_greeting(line: bytes) -> Declaration:
         _check_names(greeting)
     except UsageError as error:
         raise Garbled(f"its declaration has an {error}", line) from None
+    if problem := _impossible_number(greeting):
+        raise Garbled(f"in its declaration, {problem}", line)
     return Declaration(**{name: getattr(greeting, name) for name in Declaration.__struct_fields__})
+
+
+def _impossible_number(declaration: Declaration) -> str | None:
+    """One that rules every case out, or that names no version, would leave nothing to test."""
+    newest, oldest = declaration.llvm_version, declaration.oldest_llvm_version
+    if newest not in EVERY_LLVM:
+        return f"`llvm_version` is {newest}, which is no major version of LLVM"
+    if oldest is not None and not EVERY_LLVM.start <= oldest <= newest:
+        return f"`oldest_llvm_version` is {oldest}, and must be from 1 to `llvm_version`, {newest}"
+    negative = (name for name, limit in declaration.limits.items() if limit < 0)
+    return next((f"the limit {name!r} is negative" for name in negative), None)
 
 
 def _check_names(declaration: Declaration) -> None:

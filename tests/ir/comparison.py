@@ -13,10 +13,15 @@ from llconform.reference.ir.printer import print_module
 _FILE_NAME_LINES = re.compile(rb"\A(; ModuleID = .*\n)?(source_filename = .*\n)?")
 
 
+def run_opt(llvm, source, timeout=None):
+    quiet = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}  # Some rejections are aborts.
+    command = [llvm.tool("opt"), "-S"]
+    return subprocess.run(command, input=source, capture_output=True, env=quiet, timeout=timeout)
+
+
 def opt(llvm, source):
     """What `opt -S` prints, less the lines that name the file; None if it rejects the text."""
-    quiet = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}  # Some rejections are aborts.
-    run = subprocess.run([llvm.tool("opt"), "-S"], input=source, capture_output=True, env=quiet)
+    run = run_opt(llvm, source)
     return None if run.returncode else _FILE_NAME_LINES.sub(b"", run.stdout)
 
 

@@ -36,6 +36,14 @@ def mutant(tokens, vocabulary, random):
     return " ".join(tokens)
 
 
+def damaged(data, random):
+    """The bytes, with a few of them dropped, repeated or replaced."""
+    start, other = random.randrange(len(data) + 1), random.randrange(len(data) + 1)
+    number = random.choice(_EXTREMES).encode()
+    new = random.choice((b"", random.randbytes(1), number, data[other : other + 8]))
+    return data[:start] + new + data[start + random.choice((0, 1, 1, 2, 8)) :]
+
+
 def _like(token, tokens, vocabulary):
     if re.fullmatch(r"i\d+|ptr|void|float|double|label", token):
         return _TYPES
