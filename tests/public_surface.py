@@ -26,7 +26,7 @@ from llconform.suites.catalogue import requirements_of
 from llconform.suites.requirement import Profile
 
 REPOSITORY = Path(__file__).resolve().parent.parent
-RECORD = REPOSITORY / "tests/stored/public_surface.txt"
+RECORD = Path(__file__).with_suffix(".txt")
 
 
 def _needs(names):
