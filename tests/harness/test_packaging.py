@@ -3,11 +3,12 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import distributions
 
 from command_line import REPOSITORY
 
 FOLDERS = ("harness", "adapters", "cases", "corpus", "reference", "reports", "strategies", "suites")
-BUILD_FILES = ("pyproject.toml", "setup.py", "README.md", "LICENSE")
+BUILD_FILES = ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md", "LICENSE")
 
 
 def test_the_wheel_has_every_file_and_certifies_elsewhere(tmp_path):
@@ -18,16 +19,21 @@ def test_the_wheel_has_every_file_and_certifies_elsewhere(tmp_path):
     files = [path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()]
     for name in BUILD_FILES:
         shutil.copy(REPOSITORY / name, source)
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", str(source)]
+    # This makes the source archive, and then the wheel from that.
+    build = [sys.executable, "-m", "build", "--no-isolation", str(source)]
     subprocess.run(build, cwd=tmp_path, check=True, capture_output=True)
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
         wheel.extractall(site)
     assert shipped == {f"llconform/{name.removeprefix('harness/')}" for name in files}
+    assert "llconform/py.typed" in shipped
+    (package,) = distributions(path=[str(site)])
+    assert package.metadata["License-Expression"] == "Apache-2.0"
+    assert package.read_text("licenses/LICENSE") == (REPOSITORY / "LICENSE").read_text()
 
     program = "import llconform.cli as cli; print(cli.__file__); cli.main()"
     result = subprocess.run(
-        [sys.executable, "-c", program, "certify", "--suite=gep", "--jobs=1"],
+        [sys.executable, "-c", program, "certify", "--suite=ppc", "--seed=1", "--jobs=1"],
         cwd=tmp_path,
         env=os.environ | {"PYTHONPATH": str(site)},
         capture_output=True,
