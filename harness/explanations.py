@@ -24,10 +24,11 @@ class Explanations:
         candidates = [cause for cause in self._findings if cause.may_explain(failure)]
         if candidates:
             return self._findings[max(candidates, key=lambda cause: len(cause.features))]
-        # Failures that come and go cannot be shrunk, so their features say nothing.
+        # Failures that come and go cannot be shrunk, so their features say nothing. But a known one
+        # stands only for what has its features, or it would excuse every defect of its manner.
         flaky = (
             finding
             for cause, finding in self._findings.items()
-            if finding.flaky and cause.manner == failure.manner
+            if finding.flaky and not finding.reason and cause.manner == failure.manner
         )
         return next(flaky, None)

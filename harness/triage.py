@@ -103,7 +103,7 @@ class Triage:
         known = suspect.outcome is Outcome.KNOWN
         first_of_requirement = (suspect.cause, failure.requirement.id) not in self._shrunk_for
         self._shrunk_for.add((suspect.cause, failure.requirement.id))
-        if suspect.flaky:
+        if suspect.flaky and not known:
             return False
         is_spent = self._spent_on_suite[failure.cause.suite] > _ALLOWANCE_OF_A_SUITE
         if known and first_of_requirement and failure.outcome is not Outcome.TIMEOUT:

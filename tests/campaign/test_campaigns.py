@@ -12,8 +12,9 @@ SMALL = {"limits": {"cfg.blocks": 8}}
 SOUND, FAULTY = fake(**SMALL), fake("self-loop:wrong", **SMALL)
 
 
-def fuzz(spec, duration="2s", *options):
-    return "fuzz", spec, "--suite=cfg", f"--for={duration}", "--jobs=1", *options
+def fuzz(spec, duration="2s", *options, seed=("--seed=1",)):
+    """Seeded, so that even on a busy machine the first few cases meet a common fault."""
+    return "fuzz", spec, "--suite=cfg", f"--for={duration}", "--jobs=1", *seed, *options
 
 
 def stored(cli, table):
@@ -35,11 +36,11 @@ def signatures(cli):
 
 
 def test_a_sound_implementation_passes_and_the_same_command_resumes(cli):
-    cli(*fuzz(SOUND))
+    cli(*fuzz(SOUND, seed=()))
     first, issued = cli.report(), stored(cli, "arms")["cfg.graphs"]["issued"]
     assert first["findings"] == []
     assert 0 < first["cases"] <= issued
-    cli(*fuzz(SOUND))
+    cli(*fuzz(SOUND, seed=()))
     second = cli.report()
     assert (second["seed"], second["campaign"]["runs"]) == (first["seed"], 2)
     assert first["cases"] < second["cases"] <= stored(cli, "arms")["cfg.graphs"]["issued"]
@@ -68,7 +69,15 @@ def test_a_hung_implementation_is_a_finding(cli):
 
 
 def test_a_flaky_failure_is_marked(cli):
-    cli(*fuzz(fake("at-random:wrong", **SMALL), "4s"), status=1)
+    running = cli.start(*fuzz(fake("at-random:wrong", **SMALL), "5m"))
+    wait_until(
+        lambda: (
+            has_reported(cli)
+            and any(each["shrunk"] and each["hits"] > 5 for each in cli.report()["findings"])
+        )
+    )
+    running.terminate()
+    cli.finish(running, status=1)
     assert [each["flaky"] for each in cli.report()["findings"]] == [True]
 
 
@@ -111,11 +120,14 @@ def test_a_killed_run_loses_no_finding_and_leaves_no_process(cli):
 
 
 def test_a_dead_workers_cases_are_run_again(cli):
-    running = cli.start(*fuzz(SOUND, "8s"))
+    running = cli.start(*fuzz(SOUND, "5m"))
     wait_until(lambda: has_reported(cli))
     children = psutil.Process(running.pid).children()
     (worker,) = (each for each in children if "--multiprocessing-fork" in each.cmdline())
     worker.kill()
+    issued = stored(cli, "arms")["cfg.graphs"]["issued"]
+    wait_until(lambda: stored(cli, "arms")["cfg.graphs"]["issued"] > 2 * issued)
+    running.terminate()
     cli.finish(running, status=0)
     assert stored(cli, "arms")["cfg.graphs"]["unfinished"] == []
 
@@ -134,10 +146,10 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(cli):
 
 
 def test_anothers_folder_is_refused_and_left_alone(cli):
-    cli(*fuzz(SOUND, "1s", "--seed=1"))
+    cli(*fuzz(SOUND, "1s"))
     before = cli.report()
     assert "another implementation" in cli(*fuzz(FAULTY), status=2)
-    assert "another seed: 1, not 2" in cli(*fuzz(SOUND, "1s", "--seed=2"), status=2)
+    assert "another seed: 1, not 2" in cli(*fuzz(SOUND, "1s", seed=["--seed=2"]), status=2)
     assert "another --against" in cli(*fuzz(SOUND, "1s", "--against=reference"), status=2)
     assert cli.report() == before
 

@@ -41,13 +41,14 @@ def cases_reported(cli):
 
 def test_a_campaign_outlives_a_worker_and_resumes_after_its_scheduler(cli, cluster):
     address, scheduler, worker, _ = cluster
-    command = ("fuzz", FAULTY, "--suite=cfg")
+    command = ("fuzz", FAULTY, "--suite=cfg", "--seed=1")
     running = cli.start(*command, "--for=10m", "--scheduler", address)
     wait_until(lambda: cases_reported(cli))
     worker.kill()
     for _ in range(2):
         before = cases_reported(cli)
         wait_until(lambda before=before: cases_reported(cli) > before)
+    wait_until(lambda: any(each["shrunk"] for each in cli.report()["findings"]))
     scheduler.kill()
     assert "lost the scheduler" in cli.finish(running, status=3)
     (finding,) = cli.report()["findings"]

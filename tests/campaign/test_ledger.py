@@ -63,3 +63,10 @@ def test_a_flaky_findings_cause_does_not_spare_a_later_failure_its_reruns():
     assert finding.cause not in explanations
     explanations.add(steady(finding))
     assert finding.cause in explanations
+
+
+def test_a_known_failure_that_is_flaky_stands_only_for_failures_with_its_features():
+    known = replace(flaky(sample("cycle")), outcome=Outcome.KNOWN, reason="a race")
+    explanations = Explanations([known])
+    assert explanations.likeliest(sample("cycle", "switch").cause) == known
+    assert explanations.likeliest(sample("switch").cause) is None
