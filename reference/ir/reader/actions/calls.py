@@ -70,6 +70,12 @@ def metadata_argument(_: Reading, value: Value) -> Argument:
 
 
 @action
+def value_input(_: Reading, value: Value) -> Value:
+    require(value.type is not METADATA, "expected metadata after 'metadata'")
+    return value
+
+
+@action
 def bundle(reading: Reading, tag: Word, inputs: list[Value] | None) -> calls.OperandBundle:
     if any(value.type is METADATA for value in inputs or ()):
         reading.require_version(since(20), "metadata in an operand bundle", tag.position)
