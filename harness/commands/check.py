@@ -105,11 +105,19 @@ def _check_file(
     path: str, source: bytes, version: int, reader: "SecondReader | None", *, as_json: bool
 ) -> str:
     """Print what there is to say of a file, and return that in a word."""
-    checked = check_text(source, version, path)
-    opinion = reader.opinion(source, checked, version) if reader else None
-    file = _File(path, source, checked, opinion)
-    print(_json_line(file, version) if as_json else _report(file), flush=True)
-    return opinion.outcome if opinion else checked.verdict
+
+    def tell(checked: Checked) -> str:
+        opinion = reader.opinion(source, checked, version) if reader else None
+        file = _File(path, source, checked, opinion)
+        print(_json_line(file, version) if as_json else _report(file), flush=True)
+        return opinion.outcome if opinion else checked.verdict
+
+    try:
+        return tell(check_text(source, version, path))
+    except MemoryError:
+        pass  # The exception holds on to the module, so nothing can be done until it is gone.
+    gc.collect()
+    return tell(Checked(Verdict.UNSUPPORTED, "there is not enough memory to check it"))
 
 
 def _status(tally: Counter[str], *, compared: bool) -> int:

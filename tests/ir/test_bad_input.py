@@ -1,6 +1,8 @@
 import pytest
 from ir.comparison import ours
+from typer import Exit
 
+from llconform.commands import check as command
 from llconform.reference.ir.checking import Verdict, check_text
 from llconform.reference.ir.reader import limits, parser
 
@@ -122,6 +124,26 @@ def test_a_file_that_is_too_large_is_refused(monkeypatch):
     monkeypatch.setattr(parser, "MAX_SOURCE_BYTES", len(CLEAN))
     assert check_text(CLEAN).verdict is Verdict.VALID
     assert check_text(CLEAN + b" ").verdict is Verdict.UNSUPPORTED
+
+
+@pytest.mark.parametrize("prefix", ["", "-", "u0x"])
+def test_only_digits_count_towards_their_limit(prefix):
+    text = f"@g = global i8 {prefix}{'1'.zfill(limits.MAX_INTEGER_DIGITS)}"
+    assert check_text(text).verdict is Verdict.VALID
+    assert check_text(text + "0").verdict is Verdict.UNSUPPORTED
+
+
+def test_running_out_of_memory_is_no_verdict(monkeypatch, tmp_path, capsys):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(command, "print_module", exhausted)
+    monkeypatch.setattr(command.gc, "freeze", lambda: None)  # This process has to go on.
+    (tmp_path / "a.ll").write_bytes(CLEAN)
+    with pytest.raises(Exit) as leaving:
+        command.check([str(tmp_path)], as_json=True)
+    assert leaving.value.exit_code == 3
+    assert "a.ll: unsupported: there is not enough memory" in capsys.readouterr().out
 
 
 def test_an_integer_of_thousands_of_digits_survives():

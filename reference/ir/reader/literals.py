@@ -59,14 +59,15 @@ def slot(text: str) -> int:
 def decimal(text: str) -> int:
     if len(text) < 100:
         return int(text)
-    refuse_past(MAX_INTEGER_DIGITS, len(text), "digits in an integer")
+    refuse_past(MAX_INTEGER_DIGITS, len(text.removeprefix("-")), "digits in an integer")
     return int(Decimal(text))  # `int` refuses thousands of digits.
 
 
 def hexadecimal(text: str) -> int:
     """`u0x...` or `s0x...`, whose highest set bit is its sign."""
-    refuse_past(MAX_INTEGER_DIGITS, len(text), "digits in an integer")
-    number = int(text[3:], 16)
+    digits = text[3:]
+    refuse_past(MAX_INTEGER_DIGITS, len(digits), "digits in an integer")
+    number = int(digits, 16)
     return number - (1 << number.bit_length()) if text[0] == "s" and number else number
 
 
