@@ -10,6 +10,7 @@ from llconform.reference.ir.model.calling_conventions import C_CALLING_CONVENTIO
 from llconform.reference.ir.model.constants import InlineAsm
 from llconform.reference.ir.model.instructions import calls
 from llconform.reference.ir.model.instructions.base import Instruction
+from llconform.reference.ir.model.metadata import MetadataAsValue
 from llconform.reference.ir.model.opcodes import INLINE_ASM_FLAGS, TailKind
 from llconform.reference.ir.model.types import METADATA, FunctionType, Type
 from llconform.reference.ir.model.values import Value
@@ -69,15 +70,18 @@ def metadata_argument(_: Reading, value: Value) -> Argument:
     return value, NO_ATTRIBUTES
 
 
-@action
-def value_input(_: Reading, value: Value) -> Value:
-    require(value.type is not METADATA, "expected metadata after 'metadata'")
-    return value
+def require_real_metadata(inputs: list[Value] | None) -> None:
+    """Where metadata may stand, the word `metadata` is no type: `metadata undef` is refused."""
+    for value in inputs or ():
+        if value.type is METADATA and not isinstance(value, MetadataAsValue):
+            raise InvalidError("expected metadata after 'metadata'")
 
 
 @action
 def bundle(reading: Reading, tag: Word, inputs: list[Value] | None) -> calls.OperandBundle:
-    if any(value.type is METADATA for value in inputs or ()):
+    if reading.version >= 20:
+        require_real_metadata(inputs)
+    elif any(isinstance(value, MetadataAsValue) for value in inputs or ()):
         reading.require_version(since(20), "metadata in an operand bundle", tag.position)
     return calls.OperandBundle(tag.value, inputs or ())
 

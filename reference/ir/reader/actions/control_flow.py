@@ -6,6 +6,7 @@ from llconform.reference.ir.model.instructions import branches, exceptions
 from llconform.reference.ir.model.instructions.base import Instruction
 from llconform.reference.ir.model.types import TOKEN, ArrayType, Type
 from llconform.reference.ir.model.values import Value
+from llconform.reference.ir.reader.actions.calls import require_real_metadata
 from llconform.reference.ir.reader.actions.constants import Untyped, as_block, as_constant, operand
 from llconform.reference.ir.reader.actions.registry import action
 from llconform.reference.ir.reader.errors import InvalidError, require
@@ -86,6 +87,7 @@ def _parent_pad(reading: Reading, written: Untyped, *, may_be_none: bool) -> Val
 def funclet_pad(
     reading: Reading, keyword: Word, parent: Untyped, arguments: list[Value] | None
 ) -> Instruction:
+    require_real_metadata(arguments)
     pad = _parent_pad(reading, parent, may_be_none=keyword.value == "cleanuppad")
     return exceptions.FuncletPad(keyword.value, pad, arguments or ())
 
