@@ -9,7 +9,7 @@ import msgspec
 
 from llconform.cases.case import Case
 from llconform.cases.findings import Cause
-from llconform.cases.stored import reading
+from llconform.cases.stored import reading, well_formed
 from llconform.corpus.known import KnownFailure, deviations
 from llconform.suites.catalogue import requirement_named
 from llconform.suites.requirement import Requirement
@@ -41,7 +41,7 @@ class Pin:
 def _pin(entry: KnownFailure, where: str, is_deviation: bool) -> Pin:
     with reading(where):
         requirement = requirement_named(entry.requirement)
-        case = msgspec.json.decode(entry.case, type=requirement.operation.case_type)
+        case = well_formed(msgspec.json.decode(entry.case, type=requirement.operation.case_type))
     return Pin(entry, requirement, case, is_deviation)
 
 

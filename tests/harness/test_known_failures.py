@@ -1,8 +1,9 @@
 import pytest
 from command_line import CommandLine, fake
+from msgspec.structs import replace
 
 from llconform.cases.errors import UsageError
-from llconform.corpus.known import read_known
+from llconform.corpus.known import deviations, read_known
 from llconform.pins import known_pins
 
 
@@ -86,3 +87,10 @@ def test_a_blanket_entry_covers_only_cases_with_its_features(cli, known):
     cli.certify(fake("self-loop:wrong", "repeated-edge:wrong"), "--known=k.toml", status=1)
     for finding in cli.report()["findings"]:
         assert ("self-loop" in finding["signature"]["features"]) == (finding["outcome"] == "known")
+
+
+def test_an_entry_whose_case_makes_no_sense_is_named():
+    entry = deviations("transforms", 22)[0]
+    nonsense = replace(entry, case=entry.case.replace("define", "defile"))
+    with pytest.raises(UsageError, match=r"k\.toml: failure 1: its case is malformed"):
+        known_pins([nonsense], "k.toml", 22)
