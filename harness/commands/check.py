@@ -50,7 +50,7 @@ def check(
     paths: Annotated[
         list[str],
         Argument(
-            metavar="FILE_OR_FOLDER...",
+            metavar="FILE_OR_FOLDER",
             help="A folder stands for the .ll files under it, and - for standard input.",
         ),
     ],

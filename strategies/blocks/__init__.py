@@ -22,11 +22,11 @@ def programs(
     max_name: int = 2048,
     features: Iterable[str] = tuple(FEATURES),
     lacks: Iterable[str] = (),
-    llvm_version: int = NEWEST_LLVM,
+    version: int = NEWEST_LLVM,
 ) -> "SearchStrategy[Program]":
     """Programs over one to four functions that use `features`, less `lacks`, and end in queries.
 
     No step is undefined in that version of LLVM, and none meets a known bug of it.
     """
-    options = Options.checked(features, lacks, max_blocks, max_name, llvm_version)
+    options = Options.checked(features, lacks, max_blocks, max_name, version)
     return strategy(lambda choices: mixed_program(choices, options, USUAL))
