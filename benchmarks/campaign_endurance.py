@@ -11,6 +11,9 @@ from pathlib import Path
 import psutil
 
 RUNS = 3
+#: Memory is flat if no part's peak in a run's last fifth is this many times that in its third.
+GROWTH = 1.1
+_SAMPLES = 30
 
 
 def megabytes(process: psutil.Process) -> dict[str, float]:
@@ -23,6 +26,14 @@ def megabytes(process: psutil.Process) -> dict[str, float]:
     return used
 
 
+def peaks(process: psutil.Process, seconds: float) -> dict[str, float]:
+    samples = []
+    for _ in range(_SAMPLES):
+        time.sleep(seconds / _SAMPLES)
+        samples.append(megabytes(process))
+    return {part: max(each[part] for each in samples) for part in samples[0]}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
@@ -33,17 +44,21 @@ def main() -> int:
     out, seconds = arguments.out, arguments.minutes * 60 / RUNS
     command = [sys.executable, "-m", "llconform", "fuzz", arguments.impl, f"--out={out}"]
     stored: set[Path] = set()
+    growth: list[float] = []
     for run in range(1, RUNS + 1):
         duration = "--for=1d" if run < RUNS else f"--for={seconds}s"
         process = psutil.Popen(
             [*command, duration, f"--jobs={arguments.jobs}"], stderr=subprocess.DEVNULL
         )
+        fifths = []
         for fifth in range(1, 6):
-            time.sleep(seconds / 5)
-            used = megabytes(process)
+            fifths.append(peaks(process, seconds / 5))
+            used = dict(fifths[-1])
             used["disk"] = sum(p.stat().st_size for p in out.rglob("[!.]*") if p.is_file()) / 1e6
             figures = ", ".join(f"{name} {size:.0f} MB" for name, size in used.items())
             print(f"run {run}, {fifth}/5: {figures}", flush=True)
+        # The implementation's memory is its own affair: the campaign restarts it at a limit.
+        growth += [fifths[4][part] / fifths[2][part] for part in ("coordinator", "workers")]
         if run < RUNS:
             process.kill()
         status = process.wait()
@@ -51,7 +66,8 @@ def main() -> int:
     findings = json.loads((out / "report.json").read_text())["findings"]
     lost = stored - {out / finding["path"] for finding in findings}
     print(f"exit status {status}; {len(findings)} findings, {len(lost)} lost")
-    return bool(status or lost)
+    print(f"memory grew by at most {max(growth) - 1:.1%} from a run's third fifth to its last")
+    return bool(status or lost or max(growth) > GROWTH)
 
 
 if __name__ == "__main__":

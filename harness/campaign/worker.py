@@ -36,6 +36,7 @@ from llconform.sources import nth_case
 from llconform.suites.catalogue import by_family
 
 _ALLOCATIONS_PER_COLLECTION = 100_000
+_SECONDS_PER_FULL_COLLECTION = 5.0
 
 
 class Worker:
@@ -45,6 +46,7 @@ class Worker:
         if plan.kit != version("llconform"):
             raise CannotTest(f"a worker has llconform {version('llconform')}, not {plan.kit}")
         self.plan = plan
+        self._collected = time.monotonic()
         settings = plan.settings
         self._requirements = settings.requirements()
         self._families = {f.name: (f, each) for f, each in by_family(self._requirements).items()}
@@ -63,10 +65,17 @@ class Worker:
         started = time.monotonic()
         result = self._search(task) if isinstance(task, Search) else self._shrink(task)
         result.seconds = time.monotonic() - started
+        self._collect_garbage()
         return result
 
     def close(self) -> None:
         self._sides[0].judged.close()
+
+    def _collect_garbage(self) -> None:
+        """Modules are cyclic, and those that outlive a young collection would pile up."""
+        if time.monotonic() - self._collected > _SECONDS_PER_FULL_COLLECTION:
+            gc.collect()
+            self._collected = time.monotonic()
 
     def _launch(self, spec: str) -> Implementation:
         return launch(spec, self.plan.settings.suites, self.plan.settings.supervision)
