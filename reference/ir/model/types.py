@@ -13,7 +13,6 @@ from weakref import WeakValueDictionary
 
 LAST_TYPED_POINTER_VERSION: Final = 14
 MAX_INT_BITS: Final = 1 << 23
-MAX_ADDRESS_SPACE: Final = (1 << 24) - 1
 
 # Weak, so that a long campaign does not keep every type that it ever drew.
 _interned: "WeakValueDictionary[Hashable, Type]" = WeakValueDictionary()
@@ -402,7 +401,8 @@ class TargetType(Type):
         """The type whose size and alignment this one has; `void` if it has none."""
         match self.name, self.types, self.integers:
             case "spirv.Type", _, (_, size, alignment) if size and alignment:
-                return ArrayType(IntType(alignment * 8), size // alignment)
+                # The size is in bytes, but LLVM takes the alignment for bits.
+                return ArrayType(IntType(alignment), size * 8 // alignment)
             case "spirv.Type", _, _:
                 return I32
             case "spirv.IntegralConstant" | "spirv.Literal", _, _:

@@ -120,8 +120,8 @@ def without_casts_and_aliases(pointer: Value) -> Value:
 
 def without_inbounds_offsets(pointer: Value) -> Value:
     def source(value: Value) -> Value | None:
-        if isinstance(value, (Instruction, ConstantExpr)) and "inbounds" in value.flags:
-            return value.operands[0]
+        if isinstance(value, (Instruction, ConstantExpr)) and value.opcode == "getelementptr":
+            return value.operands[0] if "inbounds" in value.flags else None
         return _cast_source(value)
 
     return _follow(pointer, source)

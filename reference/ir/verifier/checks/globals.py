@@ -29,6 +29,7 @@ from llconform.reference.ir.model.types import (
     FunctionType,
     PointerType,
     StructType,
+    TargetType,
 )
 from llconform.reference.ir.model.values import Value
 from llconform.reference.ir.model.versions import since
@@ -133,9 +134,10 @@ def variable_sized(variable: GlobalVariable, _: Context) -> bool:
 @GLOBAL.rule("variable.target-type", "GlobalVariable", since(16))
 def variable_target_type(variable: GlobalVariable, context: Context) -> bool:
     """A global variable cannot hold a target type that its target keeps out of globals."""
-    if context.version < 20 and variable.value_type.is_aggregate:
-        return True
-    return all(each.can_be_global for each in context.fact(target_types_in, variable.value_type))
+    type = variable.value_type
+    if context.version < 20:
+        return not isinstance(type, TargetType) or type.name.startswith("spirv.")
+    return all(each.can_be_global for each in context.fact(target_types_in, type))
 
 
 @GLOBAL.rule("variable.common", "GlobalVariable")

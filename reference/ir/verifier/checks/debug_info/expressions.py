@@ -43,7 +43,7 @@ def operations(expression: DIExpression) -> Iterator[tuple[str, tuple[int, ...]]
 def expression_is_valid(expression: DIExpression, context: Context) -> bool:
     """A `DIExpression` must have whole operations that LLVM supports, with any fragment last."""
     steps = list(operations(expression))
-    if context.version >= 17 and steps[:1] == [("LLVM_arg", (0,))]:
+    if context.version >= 16 and steps[:1] == [("LLVM_arg", (0,))]:
         del steps[0]
     for index, (name, arguments) in enumerate(steps):
         following = [each for each, _ in steps[index + 1 : index + 2]]

@@ -205,7 +205,7 @@ def subrange(node: DINode, context: Context) -> bool:
     """A subrange must end in just one way, and a generic one have a lower bound and a stride."""
     count, lower, upper, stride = (node[name] is not None for name in _BOUNDS)
     if node.kind == "DIGenericSubrange":
-        return count != upper and lower and stride
+        return (count != upper or (context.version >= 19 and not count)) and lower and stride
     if (given := integer(node["count"])) and given.signed < -1:
         return False
     may_be_open = context.version >= 19 or context.fact(_has_fortran, context.module)

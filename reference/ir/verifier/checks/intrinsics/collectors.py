@@ -35,6 +35,8 @@ _RESULT: Final = "experimental.gc.result"
 _RELOCATE: Final = "experimental.gc.relocate"
 _FIXED_ARGUMENTS: Final = 5
 _KNOWN_FLAGS: Final = 0b11
+#: The collectors whose pointers are just those into address space 1.
+_MANAGE_SPACE_1: Final = ("statepoint-example", "coreclr")
 
 
 @CALL.rule("gc.collector", f"gcroot gcread gcwrite {_STATEPOINT} {_RESULT}")
@@ -126,6 +128,12 @@ def relocation(call: CallBase, context: Context) -> bool:
         return False
     if statepoint is None:
         return _is_of_dead_statepoint(call, context)
+    if (
+        context.version >= 16
+        and function_of(call).gc in _MANAGE_SPACE_1
+        and result.address_space != 1
+    ):
+        return False
     live = next(iter(bundle_inputs(statepoint, "gc-live")), statepoint.arguments)
     if max(immediate(call, 1), immediate(call, 2)) >= len(live):
         return False

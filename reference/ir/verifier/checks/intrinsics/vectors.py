@@ -79,7 +79,7 @@ def _is_matrix(type: Type, element: Type, rows: int, columns: int) -> bool:
 
 
 @CALL.rule("intrinsic.matrix-shape", f"matrix.multiply matrix.transpose {_MATRIX_ACCESSES}")
-def matrix_shape(call: CallBase, _: Context) -> bool:
+def matrix_shape(call: CallBase, context: Context) -> bool:
     """A matrix must be a vector of numbers, with a lane for each of its rows in each column."""
     first, second = (each.type for each in call.operands[:2])
     rows, columns = immediate(call, -2), immediate(call, -1)
@@ -87,11 +87,11 @@ def matrix_shape(call: CallBase, _: Context) -> bool:
         matrix = first if isinstance(first, VectorType) else call.type
         return _is_matrix(matrix, matrix.scalar, rows, columns)
     rows, inner, element = immediate(call, -3), rows, call.type.scalar
-    return (
-        _is_matrix(call.type, element, rows, columns)
-        and _is_matrix(first, element, rows, inner)
-        and _is_matrix(second, element, inner, columns)
-    )
+    if not _is_matrix(call.type, element, rows, columns):
+        return False
+    if context.version < 17:  # The factors could have any length.
+        return first.scalar is second.scalar is element
+    return _is_matrix(first, element, rows, inner) and _is_matrix(second, element, inner, columns)
 
 
 @CALL.rule("intrinsic.matrix-stride", _MATRIX_ACCESSES)

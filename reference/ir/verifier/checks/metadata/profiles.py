@@ -28,8 +28,10 @@ def _weight_counts(instruction: Instruction, version: int) -> tuple[int, ...]:
 def profile_named(attachment: Attachment, context: Context) -> bool:
     """A `!prof` must hold the name of a kind of profile, and then its data."""
     match operands(attachment.node):
+        case [name, origin] if text(name) == "unknown" and context.version >= 22:
+            return bool(text(origin))
         case [name, _, *_] if context.version >= 22:
-            return text(name) in ("branch_weights", "VP", "unknown")
+            return text(name) in ("branch_weights", "VP")
         case [name, _, *_]:
             return text(name) is not None
     return False

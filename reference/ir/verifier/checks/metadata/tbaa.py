@@ -11,6 +11,7 @@ root. There are two formats of type, and a tag's access type says which all of i
 from itertools import pairwise
 from typing import NamedTuple
 
+from llconform.reference.ir.layout.offsets import unsigned
 from llconform.reference.ir.model.constants import ConstantInt
 from llconform.reference.ir.model.metadata import MDNode, MDString, MDTuple, ValueAsMetadata
 from llconform.reference.ir.model.types import I64
@@ -111,7 +112,9 @@ def _leads_to_access(subject: tuple[_Tag, Context]) -> bool:
         if tag.is_sized and type is tag.access:
             break
         if not fields and isinstance(parent := operands(type)[0], MDNode):
-            type = parent
+            # LLVM takes the parent for a field, and the size for its offset.
+            size = number(operands(type)[1]) or 0
+            type, offset = parent, unsigned(offset - size, tag.offset.type.bits)
             continue
         field = next((each for each in reversed(fields) if each.offset.value <= offset), None)
         if field is None:
