@@ -1,12 +1,13 @@
 """What running a function must give: one operation at a time, then in whole programs.
 
-Every case is fully defined, so all of it is `core`. Only padding, and which NaN a result is, are
-left open.
+Every case is fully defined, so all but the corners, which use LLVM's own hints, is `core`. Only
+padding, and which NaN a result is, are left open.
 """
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Final, NamedTuple
 
@@ -18,6 +19,7 @@ from llconform.cases.outcomes import Level
 from llconform.reference.ir.execution import reals
 from llconform.reference.ir.model import FloatType
 from llconform.reference.ir.model.opcodes import FLOAT_PREDICATES, INTEGER_PREDICATES
+from llconform.strategies import corners
 from llconform.strategies.choices import Choices, RandomChoices
 from llconform.strategies.exec import classic, generate_execution, generate_lone_operation
 from llconform.strategies.exec.classics import CLASSICS
@@ -360,3 +362,22 @@ def programs_give_their_results(case: Execution, answer: Runs, expected: Runs) -
 def programs_leave_their_memory(case: Execution, answer: Runs, expected: Runs) -> None:
     """A program leaves the right bytes in its global variables and buffers, padding aside."""
     _has_right_memory(case, answer, expected)
+
+
+_corners: Final = Family(
+    "exec.corners",
+    partial(corners.any_one, corners.executions),
+    golden=0,
+    drawn=0,
+    bulk=0,
+    examples=partial(corners.every_one, corners.executions),
+    weight=0,
+)
+
+
+@suite.requirement("exec.corners", Level.EXACT, RUN, _corners)
+def corners_give_their_results(case: Execution, answer: Runs, expected: Runs) -> None:
+    """A program that only just keeps its promises, or computes with bits that are left open, gives
+    the right value in every bit that is not.
+    """
+    _is_right(case, answer, expected)

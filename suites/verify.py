@@ -16,6 +16,8 @@ from llconform.cases.verify import MODULE, Candidate, Verdict
 from llconform.cases.verify.fragments import module_text
 from llconform.cases.verify.rules import GROUPS, STATEMENTS, TESTED_VERSIONS
 from llconform.cases.verify.specimens import Specimen, specimens_of
+from llconform.reference.ir.model.versions import ALWAYS
+from llconform.strategies import corners
 from llconform.strategies.choices import Choices, Weighted
 from llconform.strategies.invalid.generator import generate_candidate, usable_specimens
 from llconform.strategies.invalid.setting import Setting
@@ -65,7 +67,12 @@ def _generate(group: str, choices: Choices, support: Support) -> Candidate:
 
 
 def _shared_case(specimen: Specimen, version: int) -> Candidate:
-    """One case for all the neighbouring versions that write the specimen alike."""
+    """One case for all the neighbouring versions that write the specimen alike.
+
+    Such a case is read as its first version. So where the version matters, each has its own.
+    """
+    if specimen.versions != ALWAYS:
+        return Candidate(text=specimen.text(version), llvm_version=version)
     tested = [each for each in TESTED_VERSIONS if each in specimen.versions]
     runs = ([*run] for _, run in groupby(tested, specimen.text))
     run = next(run for run in runs if version in run) if version in tested else [version]
@@ -109,7 +116,7 @@ def _rejects(rule: str, _case: Candidate, answer: Verdict, expected: Verdict) ->
     if answer.valid != expected.valid or (
         answer.valid and answer.broken_debug_info != expected.broken_debug_info
     ):
-        raise Mismatch(rule, STATEMENTS[rule], _word(expected), _word(answer))
+        raise Mismatch(rule, STATEMENTS.get(rule, "it is invalid"), _word(expected), _word(answer))
 
 
 def _has_fault(rule: str | None, case: Candidate) -> bool:
@@ -162,3 +169,20 @@ def _add_group(group: str) -> None:
 
 for _group in GROUPS:
     _add_group(_group)
+
+_corners: Final = Family(
+    "verify.corners",
+    partial(corners.any_one, corners.candidates),
+    golden=0,
+    drawn=0,
+    bulk=0,
+    examples=partial(corners.every_one, corners.candidates),
+    weight=0,
+)
+
+
+@suite.requirement("verify.corners", Level.EXACT, MODULE, _corners)
+def corners_get_llvms_verdict(case: Candidate, answer: Verdict, expected: Verdict) -> None:
+    """A module at the very edge of a rule, or of the versions that have it, gets LLVM's verdict."""
+    check = partial(_rejects, case.fault) if case.fault else _accepts_debug_info
+    check(case, answer, expected)

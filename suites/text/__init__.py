@@ -14,6 +14,7 @@ from llconform.cases.ir_text import FEATURES, with_needs
 from llconform.cases.outcomes import Level
 from llconform.cases.text import PARSE, REPRINT, SPELLINGS, Parsed, Reprinted, Source
 from llconform.reference.ir.model.versions import ALWAYS, Versions
+from llconform.strategies import corners
 from llconform.strategies import text as generators
 from llconform.strategies.choices import Choices, RandomChoices
 from llconform.strategies.text import Dialect, examples
@@ -222,3 +223,25 @@ _require(
         chosen=lambda _: examples.extremes(),
     ),
 )
+
+_corners = Family(
+    "text.corners",
+    partial(corners.any_one, corners.sources),
+    golden=0,
+    drawn=0,
+    bulk=0,
+    examples=partial(corners.every_one, corners.sources),
+    weight=0,
+)
+
+
+# What features an invalid text has cannot be told, so it takes them all.
+@suite.requirement("text.corners", Level.EXACT, REPRINT, _corners, needs=FEATURES | SPELLINGS)
+def corners_are_read_as_llvm_does(source: Source, answer: Reprinted, expected: Reprinted) -> None:
+    """A text at the very edge of what LLVM reads is rejected, or else printed, as LLVM does."""
+    if expected.text is None:
+        if answer.text is not None:
+            problem = "an invalid text is accepted"
+            raise Mismatch("reprint.accepts", problem, expected.error or "", answer.text)
+    else:
+        prints_as_llvm(source, answer, expected)

@@ -1,0 +1,115 @@
+"""Corners: written cases at the edges of what LLVM reads, accepts and runs, which chance misses.
+
+Each suite has a file of `templates`. They hold no verdicts: those are LLVM's, in the golden files.
+A filling is limited to some versions only where the others crash, or do what the reference does not
+copy, such as folding an expression.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from importlib.resources import files
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from llconform.cases.declaration import Support
+from llconform.cases.exec import Execution
+from llconform.cases.ir_text import IRText
+from llconform.cases.text import Source
+from llconform.cases.verify import Candidate
+from llconform.cases.verify.diagnosis import diagnose
+from llconform.cases.verify.fragments import module_text
+from llconform.cases.verify.rules import TESTED_VERSIONS
+from llconform.cases.verify.specimens.templates import filled_templates
+from llconform.reference.ir.model.types import LAST_TYPED_POINTER_VERSION
+from llconform.reference.ir.model.versions import Versions
+from llconform.reference.ir.printer import print_module
+from llconform.reference.ir.verifier import admit
+from llconform.strategies.choices import Choices
+from llconform.strategies.corners.programs import masked_program
+from llconform.strategies.corners.tables import table_texts
+
+TextT = TypeVar("TextT", bound=IRText)
+#: Makes the cases of one corner, which between them serve each of its versions once.
+Corner = Callable[[], list[TextT]]
+
+
+def _written(suite: str) -> Iterator[tuple[str, Versions]]:
+    templates = files(__name__).joinpath(f"{suite}.txt").read_text()
+    return ((each.text, each.versions) for each in filled_templates(templates))
+
+
+def _shared(
+    make: Callable[[str, int], TextT],
+    outcome: Callable[[TextT], tuple[object, str]],
+    text: str,
+    versions: Versions,
+) -> list[TextT]:
+    """A case is read as its first version. So versions share one only if nothing sets them apart
+    but how pointers are written. An outcome is a verdict, and a text that may have pointers.
+    """
+    cases = [make(text, each) for each in TESTED_VERSIONS if each in versions]
+    outcomes = [outcome(case) for case in cases]
+    eras = [case.llvm_version > LAST_TYPED_POINTER_VERSION for case in cases]
+    if len(set(outcomes)) == 1:
+        runs = [cases]
+    elif len({verdict for verdict, _ in outcomes}) == 1 and len(
+        set(zip(eras, outcomes, strict=True))
+    ) == len(set(eras)):
+        runs = [cases[: eras.count(False)], cases[eras.count(False) :]]
+    else:
+        return cases
+    return [replace(run[0], last_llvm_version=run[-1].llvm_version) for run in runs]
+
+
+def _source(text: str, version: int) -> Source:
+    return Source(text=text, llvm_version=version)
+
+
+def _reading(source: Source) -> tuple[object, str]:
+    verdict = diagnose(source.text, source.llvm_version).verdict
+    if not verdict.valid:
+        return False, ""
+    admit(module := source.module(), source.llvm_version)
+    return True, print_module(module, source.llvm_version)
+
+
+def _candidate(fragment: str, version: int) -> Candidate:
+    return Candidate(text=module_text(fragment, version), llvm_version=version)
+
+
+def _verdict(candidate: Candidate) -> tuple[object, str]:
+    verdict = candidate.diagnosis.verdict
+    return (verdict.valid, verdict.broken_debug_info), candidate.text
+
+
+def _running(execution: Execution) -> tuple[object, str]:
+    return execution.inputs, execution.text
+
+
+@cache
+def sources() -> list[Corner[Source]]:
+    texts = (*_written("text"), *table_texts())
+    return [partial(_shared, _source, _reading, *each) for each in texts]
+
+
+@cache
+def candidates() -> list[Corner[Candidate]]:
+    return [partial(_shared, _candidate, _verdict, *each) for each in _written("verify")]
+
+
+@cache
+def executions() -> list[Corner[Execution]]:
+    return [partial(_shared, masked_program, _running, *each) for each in _written("exec")]
+
+
+def every_one(corners: Callable[[], Sequence[Corner[TextT]]], support: Support) -> Iterator[TextT]:
+    return (case for corner in corners() for case in corner() if support.covers(case))
+
+
+def any_one(
+    corners: Callable[[], Sequence[Corner[TextT]]], choices: Choices, support: Support
+) -> TextT:
+    """It is for a version that is followed, if the corner has one."""
+    cases = choices.pick(corners())()
+    return choices.pick([case for case in cases if support.covers(case)] or cases)
