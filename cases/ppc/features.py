@@ -44,7 +44,7 @@ _OPCODES = list(OPCODES.values())
 _PREDICATES = list(PREDICATES.values())
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def instruction_features(instruction: Instruction) -> frozenset[str]:
     opcode = OPCODES[instruction.opcode]
     found = {_KIND_FEATURES[kind] for kind in (opcode.role, opcode.when) if kind in _KIND_FEATURES}

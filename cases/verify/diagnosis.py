@@ -28,7 +28,7 @@ class Diagnosis(NamedTuple):
 
 
 # A case is diagnosed when it is generated, when it is answered and when it is judged.
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def diagnose(text: str, version: int) -> Diagnosis:
     """Raises `UnsupportedError` for a text that the reference cannot judge."""
     try:

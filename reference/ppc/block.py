@@ -21,7 +21,7 @@ class Instruction(Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=F
     symbol: str | None = None
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def checked_opcode(instruction: Instruction) -> Opcode:
     """The opcode of an instruction from outside. A `ValueError` if it is not one of the model."""
     opcode = OPCODES.get(instruction.opcode)

@@ -53,7 +53,7 @@ class Step(NamedTuple):
     if_nonzero: bool = False
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def step_on(condition: Condition, destination: Destination) -> Step:
     """The branch that a condition stands for. A `ValueError` if it is not a condition."""
     match condition:
@@ -69,7 +69,7 @@ def step_on(condition: Condition, destination: Destination) -> Step:
     raise ValueError(f"{list(condition)} is not a PowerPC branch condition")
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def step_of(terminator: Instruction) -> Step:
     """What a terminator does. A `ValueError` if it is not one."""
     opcode = checked_opcode(terminator)
