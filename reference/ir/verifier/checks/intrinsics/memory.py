@@ -19,6 +19,7 @@ from llconform.reference.ir.verifier.checks.intrinsics.arguments import (
     named,
 )
 from llconform.reference.ir.verifier.checks.intrinsics.declarations import callee_of
+from llconform.reference.ir.verifier.checks.metadata.attachments import lists_scopes
 from llconform.reference.ir.verifier.context import Context
 from llconform.reference.ir.verifier.nodes import operands, wrapped
 from llconform.reference.ir.verifier.rules import Checklist
@@ -108,9 +109,12 @@ def element_type(call: CallBase, _: Context) -> bool:
 
 
 @CALL.rule("intrinsic.declared-scope", "experimental.noalias.scope.decl")
-def declared_scope(call: CallBase, _: Context) -> bool:
+def declared_scope(call: CallBase, context: Context) -> bool:
     """A declaration of an alias scope must take a list of one scope."""
-    return [isinstance(it, MDNode) for it in operands(wrapped(call.operands[0]))] == [True]
+    scopes = wrapped(call.operands[0])
+    if [isinstance(scope, MDNode) for scope in operands(scopes)] != [True]:
+        return False
+    return context.version < 14 or (isinstance(scopes, MDNode) and lists_scopes(scopes))
 
 
 def _is_assumption(tag: str, inputs: Sequence[Value], version: int) -> bool:

@@ -141,7 +141,7 @@ def _is_identified(node: Metadata | None, size: int) -> bool:
     )
 
 
-def _lists_scopes(node: MDNode) -> bool:
+def lists_scopes(node: MDNode) -> bool:
     return all(
         _is_identified(scope, 2) and _is_identified(operands(scope)[1], 1)
         for scope in operands(node)
@@ -151,7 +151,7 @@ def _lists_scopes(node: MDNode) -> bool:
 @ON_INSTRUCTION.rule("attachment.alias-scopes", "alias.scope noalias", since(14))
 def alias_scopes(attachment: Attachment, context: Context) -> bool:
     """An `!alias.scope` or `!noalias` must list scopes, each with an identity and a domain."""
-    return context.fact(_lists_scopes, attachment.node)
+    return context.fact(lists_scopes, attachment.node)
 
 
 @ON_INSTRUCTION.rule("attachment.access-groups", "llvm.access.group", since(16))
