@@ -1,101 +1,92 @@
-"""Whether the adaptive schedule finds planted faults sooner than a fixed, even split.
+"""Whether the adaptive schedule finds planted faults sooner than an even split does.
 
-A campaign on the reference sets the pace, in seconds of processor time. Each fault is shown the
-same cases, off the clock, until it fails on one. `certify` finds the planted faults within seconds,
-so each is made rare: it strikes only on one case in `--rarity`, chosen at random.
+When one run first meets a fault is mostly luck, so this takes the mean over all luck instead. Each
+schedule shares out a campaign over all suites, seeing the behaviours of the real cases, on a clock
+that runs at the pace of LLVM 22. A fault is still unfound after `n` cases of a family with the
+chance `(1 - p) ** n`, where `p` is measured on other cases. The even split gives each suite the
+same time, and each of a suite's families the same time.
 """
 
 import argparse
-import random
 import statistics
 import sys
-import time
-from importlib.metadata import version
+from collections import defaultdict
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
+import msgspec
+from fault_rates import Rates, measure
 
-from planted import SUITES_WITH_FAULTS, faults_of
-
-from llconform.adapters.implementation import Supervision
-from llconform.adapters.in_process import InProcess
-from llconform.adapters.reference import WholeReference
+from llconform.adapters.launch import launch
 from llconform.campaign.behaviours import Behaviours
-from llconform.campaign.schedule import Arm, Schedule
-from llconform.campaign.units import Plan, Search, Searched
-from llconform.campaign.worker import Worker
+from llconform.campaign.schedule import Arm, Schedule, Slice
 from llconform.cases.declaration import Support
-from llconform.judge import Failure
-from llconform.oracle import Oracle
-from llconform.run import Run
+from llconform.cases.vocabularies import suite_of
 from llconform.settings import Settings
-from llconform.shrink import Probe
 from llconform.sources import nth_case
 from llconform.suites.catalogue import by_family
 
-
-def fails(run, requirements, cases):
-    for requirement in requirements:
-        probe = Probe(run.implementation, requirement, Oracle())
-        tried = [] if run.why_untested(requirement) else list(filter(probe.can_try, cases))
-        if tried and any(isinstance(verdict, Failure) for verdict in probe.verdicts(tried)):
-            return True
-    return False
+SETTINGS = Settings(implementation="llvm:22", seed=0)
+FAMILIES = {family.name: family for family in by_family(SETTINGS.requirements())}
 
 
-def seconds_to_find(suite, seed, adaptive, rarity, limit):
-    """By fault. One that is not found counts as twice the limit."""
-    settings = Settings(suites=(suite,), seed=seed)
-    worker = Worker(Plan(settings, None, (), version("llconform")))
-    families = {f.name: (f, each) for f, each in by_family(settings.requirements()).items()}
-    weights = {name: f.weight for name, (f, _) in families.items() if f.weight}
-    schedule = Schedule([Arm(name) for name in weights], weights, adaptive)
-    support = Support(suite, WholeReference([suite]).declaration())
-    unfound = {
-        name: Run(InProcess(adapter(), Supervision(timeout=1)), settings)
-        for name, adapter in faults_of(suite).items()
-    }
-    strikes = random.Random(seed)
-    found, behaviours, clock = dict.fromkeys(unfound, 2 * limit), Behaviours(), 0.0
-    while unfound and clock < limit:
-        unit, started = schedule.next(limit), time.process_time()
-        result = worker.perform(Search(unit.arm.family, unit.start, unit.stop, []))
-        assert isinstance(result, Searched)
-        seconds = time.process_time() - started
-        schedule.finish(unit, seconds, behaviours.absorb(result.behaviours), losses=0)
+class Novelty:
+    """Counts the new behaviours of each slice, as a campaign's record does."""
+
+    def __init__(self, seed: int) -> None:
+        with launch(SETTINGS.implementation, SETTINGS.suites, SETTINGS.supervision) as llvm:
+            self._supports = {suite: Support(suite, llvm.declaration) for suite in SETTINGS.suites}
+        self._seed = seed
+        self._seen: dict[str, Behaviours] = defaultdict(Behaviours)
+
+    def of(self, cases: Slice) -> int:
+        family, met = FAMILIES[cases.arm.family], Behaviours()
+        suite = suite_of(family.name)
+        for index in range(cases.start, cases.stop):
+            case = nth_case(family, self._supports[suite], self._seed, index)
+            met.observe(case.size(), list(case.census()))
+        return self._seen[suite].absorb(met.stored())
+
+
+def mean_waits(
+    rates: Rates, weights: dict[str, float], novelty: Novelty | None, limit: float
+) -> dict[str, float]:
+    """By fault, the mean seconds until it is met, or else until the campaign ends."""
+    schedule = Schedule([Arm(name) for name in weights], weights, adaptive=novelty is not None)
+    unfound = {fault: 1.0 for fault, chances in rates.chances.items() if chances}
+    waits, clock = dict.fromkeys(unfound, 0.0), 0.0
+    while clock < limit:
+        cases = schedule.next(limit - clock)
+        family, count = cases.arm.family, cases.stop - cases.start
+        seconds = count * rates.seconds_per_case[family]
+        schedule.finish(cases, seconds, novelty.of(cases) if novelty else 0, losses=0)
         clock += seconds
-        family, requirements = families[unit.arm.family]
-        indices = [n for n in range(unit.start, unit.stop) if strikes.random() < 1 / rarity]
-        cases = [nth_case(family, support, seed, n) for n in indices]
-        for name in [name for name, run in unfound.items() if fails(run, requirements, cases)]:
-            found[name] = clock
-            del unfound[name]
-    return found
+        for fault in unfound:
+            waits[fault] += unfound[fault] * seconds
+            unfound[fault] *= (1 - rates.chances[fault].get(family, 0.0)) ** count
+    return waits
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--suite", action="append", choices=SUITES_WITH_FAULTS)
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--rarity", type=int, default=20)
-    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("rates", type=Path, help="measured and stored here, unless it exists")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seconds", type=float, default=300, help="of the campaign")
+    parser.add_argument("--seconds-per-fault", type=float, default=3, help="to measure its rates")
     arguments = parser.parse_args()
-    ratios = []
-    for suite in arguments.suite or ("bitvector", "ppc", "blocks", "gep"):
-        even, adapted = (
-            statistics.geometric_mean(
-                seconds
-                for seed in range(arguments.seeds)
-                for seconds in seconds_to_find(
-                    suite, seed, adaptive, arguments.rarity, arguments.seconds
-                ).values()
-            )
-            for adaptive in (False, True)
-        )
-        print(f"{suite}: even {even:.2f} s, adaptive {adapted:.2f} s (geometric means)", flush=True)
-        ratios.append(even / adapted)
-    print(f"the adaptive schedule is {statistics.geometric_mean(ratios):.2f} times as quick")
-    return statistics.geometric_mean(ratios) <= 1
+    if not arguments.rates.exists():
+        measured = measure(arguments.seed, arguments.seconds_per_fault)
+        arguments.rates.write_bytes(msgspec.json.encode(measured))
+    rates = msgspec.json.decode(arguments.rates.read_bytes(), type=Rates)
+    weights = {name: FAMILIES[name].weight for name in rates.seconds_per_case}
+    even = mean_waits(rates, dict.fromkeys(weights, 1.0), None, arguments.seconds)
+    fixed = mean_waits(rates, weights, None, arguments.seconds)
+    adaptive = mean_waits(rates, weights, Novelty(arguments.seed + 1), arguments.seconds)
+    print(f"{len(even)} of {len(rates.chances)} faults were met often enough to have a rate")
+    for name, waits in ("even", even), ("fixed weights", fixed), ("adaptive", adaptive):
+        mean, typical = statistics.mean(waits.values()), statistics.geometric_mean(waits.values())
+        sooner = sum(waits[fault] < even[fault] for fault in even)
+        print(f"{name}: mean {mean:.1f} s, geometric mean {typical:.1f} s; {sooner} faults sooner")
+    return sum(adaptive.values()) >= sum(even.values())
 
 
 if __name__ == "__main__":

@@ -348,7 +348,7 @@ whole_programs = Family(
     golden=5,
     drawn=3,
     bulk=60,
-    weight=3,
+    weight=0.3,
 )
 
 

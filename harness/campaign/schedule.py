@@ -2,9 +2,10 @@
 
 Each family is an arm, whose cases are numbered from 0. Time is shared out among suites, and then
 among a suite's arms. Part of it always goes by fixed weights, so that no arm is starved; the rest
-follows how much new behaviour each has lately found per second.
+follows how much new behaviour each has lately found per case.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,8 +14,12 @@ from msgspec import Struct
 from llconform.cases.vocabularies import suite_of
 
 #: The parts of the time that follow new behaviour, among suites and within one.
-_ADAPTIVE_AMONG_SUITES = 0.4
-_ADAPTIVE_WITHIN_SUITE = 0.8
+_ADAPTIVE_AMONG_SUITES = 0.8
+_ADAPTIVE_WITHIN_SUITE = 0.6
+#: Behaviours are pairs, so large mixed cases have far more of them than they find faults.
+_DAMPING = 1 / 3
+#: An arm whose cases take longer than this is waiting for hangs, which earns it no more time.
+_SLOWEST_CASE = 0.02
 #: After this many seconds of an arm's own time, what it found counts for half.
 _HALF_LIFE = 60.0
 _FIRST_UNIT = 4
@@ -36,7 +41,10 @@ class Arm(Struct):
 
     @property
     def promise(self) -> float:
-        return (self.recent_behaviours + 0.1) / (self.recent_seconds + 0.05)
+        """Per case, not per second: of slow cases fewer have been tried, so more is left."""
+        per_second = (self.recent_behaviours + 0.1) / (self.recent_seconds + 0.05)
+        per_case = per_second * min(self.seconds_per_case or _SLOWEST_CASE, _SLOWEST_CASE)
+        return math.pow(per_case, _DAMPING)
 
 
 @dataclass(frozen=True)

@@ -155,7 +155,7 @@ def _each_flaw(dialect: Dialect) -> Iterator[Source]:
 
 _require("A module of functions that only return", _family("bare", generators.bare, _FEW))
 _flawed = _family(
-    "syntax-errors", generators.flawed, _Effort(0, 5, 120, weight=0.01), chosen=_each_flaw
+    "syntax-errors", generators.flawed, _Effort(0, 5, 120, weight=0.05), chosen=_each_flaw
 )
 
 
@@ -185,7 +185,7 @@ for _name in SPELLINGS:
     _spelling(_name)
 _require(
     "A module in several other spellings at once",
-    _family("spellings", generators.many_spellings, _Effort(6, 3, 40, weight=0.08)),
+    _family("spellings", generators.many_spellings, _Effort(6, 3, 40, weight=1.5)),
 )
 
 # Both kinds of large module average over a hundred instructions. One with few features takes half

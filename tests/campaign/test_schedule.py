@@ -30,6 +30,14 @@ def test_time_follows_new_behaviour_and_starves_nothing():
     assert min(adapted.values()) > 30
 
 
+def test_slow_cases_earn_more_time_but_hangs_do_not():
+    quick, slow, hanging = (
+        Arm("cfg.graphs", recent_behaviours=9, recent_seconds=1, seconds_per_case=seconds).promise
+        for seconds in (0.001, 0.02, 5.0)
+    )
+    assert quick < slow == hanging
+
+
 def test_a_resumed_arm_repeats_only_what_was_unfinished():
     arm, weights = Arm("cfg.graphs"), {"cfg.graphs": 1.0}
     schedule = Schedule([arm], weights)
