@@ -51,7 +51,7 @@ class _Plan(NamedTuple):
 
 
 def _plan(mutant: Mutant, recording: Recording, seconds: float) -> _Plan:
-    """Golden cases come first, and each family's first batch before any family's second."""
+    """Corners come first, then golden cases, and each family takes its turn."""
     probes = recording.probes[mutant.file]
     around = [each for each in probes if each.start <= mutant.start and mutant.end <= each.end]
     innermost = max(around, key=lambda each: (each.start, -each.end[0], -each.end[1]))
@@ -68,7 +68,8 @@ def _plan(mutant: Mutant, recording: Recording, seconds: float) -> _Plan:
         for each in batches:
             group = each.family, not reach(each) & (inside if inside != bit else file)
             turns[group] = turns.get(group, 0) + 1
-            order[id(each)] = not each.is_golden, group[1], turns[group], each.seconds
+            source = 0 if each.family.endswith(".corners") else 1 if each.is_golden else 2
+            order[id(each)] = source, group[1], turns[group], each.seconds
         batches.sort(key=lambda each: order[id(each)])
         affordable = sum(total < seconds for total in accumulate(b.seconds for b in batches))
         is_cut |= affordable < len(batches)

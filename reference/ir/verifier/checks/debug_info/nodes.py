@@ -19,7 +19,7 @@ from llconform.reference.ir.verifier.checks.debug_info.scopes import (
     subprogram_of,
 )
 from llconform.reference.ir.verifier.context import Context
-from llconform.reference.ir.verifier.nodes import integer, kind_of, operands
+from llconform.reference.ir.verifier.nodes import kind_of, operands
 from llconform.reference.ir.verifier.rules import Checklist
 
 NODE = Checklist()
@@ -206,7 +206,7 @@ def subrange(node: DINode, context: Context) -> bool:
     count, lower, upper, stride = (node[name] is not None for name in _BOUNDS)
     if node.kind == "DIGenericSubrange":
         return (count != upper or (context.version >= 19 and not count)) and lower and stride
-    if (given := integer(node["count"])) and given.signed < -1:
+    if isinstance(given := node["count"], int) and given < -1:
         return False
     may_be_open = context.version >= 19 or context.fact(_has_fortran, context.module)
     return count != upper or (may_be_open and not count)
