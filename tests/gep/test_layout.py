@@ -1,5 +1,7 @@
 """The reference's layouts and offsets, against figures that the Language Reference gives."""
 
+import weakref
+
 import pytest
 
 from llconform.reference.ir.layout import DataLayout, DataLayoutError
@@ -109,3 +111,11 @@ def test_inbounds_keeps_every_step_in_the_object(steps, address, poison):
 def test_a_fold_keeps_nusw_only_if_the_sum_fits():
     assert fold([(bytes_(100), NUSW), (bytes_(27), INBOUNDS)], 8) == (127, NUSW)
     assert fold([(bytes_(100), NUSW), (bytes_(28), NUSW)], 8) == (-128, NoWrap())
+
+
+def test_a_layout_does_not_keep_the_structs_that_it_has_laid_out():
+    layout, struct = DataLayout.parse(), NamedStructType("pair", [I8, I32])
+    assert layout.alloc_size(struct) == 8
+    alive = weakref.ref(struct)
+    del struct
+    assert alive() is None

@@ -7,6 +7,7 @@ the elements of an array. The sizes of a scalable type are given for a `vscale` 
 
 from functools import lru_cache
 from typing import Final, NamedTuple
+from weakref import WeakKeyDictionary
 
 from llconform.reference.ir.layout.specifications import (
     Alignment,
@@ -29,8 +30,6 @@ from llconform.reference.ir.model.types import (
 )
 
 _AMX_ALIGNMENT: Final = Alignment(64, 64)
-# A layout is shared by every module that names it, so what it remembers must be bounded.
-_MOST_REMEMBERED_STRUCTS: Final = 1 << 14
 
 
 class StructLayout(NamedTuple):
@@ -58,7 +57,8 @@ class DataLayout:
         self.version = version
         self._specified = specified = read_specifications(text, version)
         self._integer_widths = sorted(specified.integers)
-        self._structs: dict[StructType, StructLayout] = {}
+        # Weak, since a layout is shared by every module that names it, and outlives them.
+        self._structs: WeakKeyDictionary[StructType, StructLayout] = WeakKeyDictionary()
         self.big_endian = specified.big_endian
         self.native_widths = sorted(specified.native_widths)
         #: These two are 0 if they are not specified.
@@ -170,8 +170,6 @@ class DataLayout:
             strictest = max(strictest, alignment)
             offsets.append(align_up(end, alignment))
             end = offsets[-1] + self.alloc_size(element)
-        if len(self._structs) >= _MOST_REMEMBERED_STRUCTS:
-            self._structs.clear()
         layout = self._structs[type] = StructLayout(
             tuple(offsets), align_up(end, strictest), strictest
         )
