@@ -54,7 +54,7 @@ def _run(arguments: argparse.Namespace) -> None:
     for mutant in sample(population, arguments.seed, arguments.count):
         if row := done.get(mutant.id):
             is_open = row.fate == Fate.SURVIVES and row.by == "some"
-            if not (arguments.again and is_open and not verdicts.is_equivalent(row)):
+            if not (arguments.again and is_open and not verdicts.is_beyond_any_case(row)):
                 continue
         source = mutant.source()
         result = trial(mutant, source, recording, arguments.seconds)
@@ -79,8 +79,8 @@ def main() -> None:
     runner.add_argument("results", type=Path)
     runner.add_argument("--seed", type=int, required=True, help="of the sample")
     runner.add_argument("--count", type=int, default=500)
-    runner.add_argument("--seconds", type=float, default=4, help="of cases for each mutant")
-    runner.add_argument("--again", action="store_true", help="also retry what --seconds spared")
+    runner.add_argument("--seconds", type=float, default=3, help="of cases for each mutant")
+    runner.add_argument("--again", action="store_true", help="retry the gaps that --seconds spared")
     runner.set_defaults(command=_run)
     scorer = commands.add_parser("score", help="count the fates of a sample")
     scorer.add_argument("results", type=Path)

@@ -11,6 +11,8 @@ _VERDICTS = Path(__file__).with_name("survivors.toml")
 _CAUGHT = ("killed", "false-alarm")
 _APART = ("breaks-import", "breaks-generator", "times-out")
 _EQUIVALENT = "equivalent"
+#: Kinds of survivor that change something, but nothing that a right answer to a case shows.
+_OUT_OF_SCOPE = ("judge", "limit", "release", "unasked", "wording")
 
 
 class Row(msgspec.Struct, omit_defaults=True):
@@ -30,8 +32,8 @@ class Row(msgspec.Struct, omit_defaults=True):
 class Verdicts(dict[str, str]):
     """The kind of each survivor, by its id."""
 
-    def is_equivalent(self, row: Row) -> bool:
-        return self.get(row.id) == _EQUIVALENT
+    def is_beyond_any_case(self, row: Row) -> bool:
+        return self.get(row.id) in (_EQUIVALENT, *_OUT_OF_SCOPE)
 
 
 def read_verdicts() -> Verdicts:
@@ -56,9 +58,9 @@ def _tally(rows: list[Row], verdicts: Verdicts) -> Counter[str]:
     )
 
 
-def _score(tally: Counter[str]) -> str:
+def _score(tally: Counter[str], left_out: tuple[str, ...] = ()) -> str:
     caught = sum(tally[fate] for fate in _CAUGHT)
-    counted = tally.total() - sum(tally[fate] for fate in (*_APART, _EQUIVALENT))
+    counted = tally.total() - sum(tally[fate] for fate in (*_APART, _EQUIVALENT, *left_out))
     return f"{caught} of {counted} ({caught / counted:.1%})" if counted else "none counted"
 
 
@@ -70,3 +72,4 @@ def summary(rows: list[Row], verdicts: Verdicts) -> Iterator[str]:
     for part in sorted({row.part for row in rows}):
         yield f"{part}: {_score(_tally([row for row in rows if row.part == part], verdicts))}"
     yield f"caught, of those that are neither equivalent nor counted apart: {_score(tally)}"
+    yield f"without those that are out of scope: {_score(tally, _OUT_OF_SCOPE)}"
