@@ -74,6 +74,11 @@ def _attributes() -> Iterator[str]:
 
 
 def _keywords() -> Iterator[str]:
+    numbers = range(max(each.number for each in CALLING_CONVENTIONS.values()) + 2)
+    interrupt = CALLING_CONVENTIONS["x86_intrcc"].number  # It takes other parameters.
+    for start in numbers[::16]:
+        ordinary = (number for number in numbers[start : start + 16] if number != interrupt)
+        yield " ".join(f"declare cc {number} void @f{number}(i1)" for number in ordinary)
     for keyword, convention in CALLING_CONVENTIONS.items():
         if convention.versions != ALWAYS:
             yield f"declare {keyword} void @f(i1)"
