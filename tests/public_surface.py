@@ -72,7 +72,7 @@ def _command_line():
         "levels": map(str, Level),
         "profiles": map(str, Profile),
         "kinds": KINDS,
-        "extras": project["optional-dependencies"].keys() - {"test", "lint"},
+        "extras": project["optional-dependencies"].keys() - {"test", "lint", "atheris", "mutation"},
         "pytest options": _pytest_options(),
     }
     yield from ((subject, word) for subject, words in groups.items() for word in words)
