@@ -70,7 +70,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rates", type=Path, help="measured and stored here, unless it exists")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--seconds", type=float, default=300, help="of the campaign")
+    parser.add_argument("--seconds", type=float, default=200, help="of the campaign")
     parser.add_argument("--seconds-per-fault", type=float, default=3, help="to measure its rates")
     arguments = parser.parse_args()
     if not arguments.rates.exists():
