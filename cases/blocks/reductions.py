@@ -18,11 +18,19 @@ _IN_CONTEXT = {
     "LLVMAppendBasicBlock": _APPEND,
     "LLVMInsertBasicBlock": "LLVMInsertBasicBlockInContext",
 }
+#: The calls that put a block somewhere else, and which of their arguments it is.
+_MOVED_ARGUMENT = {
+    "LLVMMoveBasicBlockAfter": 0,
+    "LLVMMoveBasicBlockBefore": 0,
+    "LLVMAppendExistingBasicBlock": 1,
+    "LLVMInsertExistingBasicBlockAfterInsertBlock": 1,
+}
 _PLAIN_BUILDS = ("LLVMBuildPhi", "LLVMBuildUnreachable")
 
 
 def simpler_programs(steps: Steps) -> Iterator[Steps]:
-    for change in (_fewer_steps, _wholesale, _other_query, _simpler_steps, _merged_handles):
+    changes = _fewer_steps, _wholesale, _other_query, _simpler_steps, _merged_handles
+    for change in (*changes, _made_in_place):
         for candidate in change(steps):
             if (repaired := _defined_part(candidate)) != steps:
                 yield repaired
@@ -147,3 +155,16 @@ def _merged_handles(steps: Steps) -> Iterator[Steps]:
             for other in dict.fromkeys((*alike[:1], *alike[-2:])):
                 yield (*steps[:number], *_substituted(steps[number + 1 :], step.makes, other))
             alike.append(step.makes)
+
+
+def _made_in_place(steps: Steps) -> Iterator[Steps]:
+    """Do without a move, by making its block there and then, in any of the functions."""
+    makers = {step.makes: step for step in steps if CALLS[step.call].makes == "block"}
+    functions = [step.makes for step in steps if step.call == "LLVMAddFunction"]
+    for number, step in enumerate(steps):
+        place = _MOVED_ARGUMENT.get(step.call)
+        maker = None if place is None else makers.get(str(step.args[place]))
+        if maker and maker.call in (_APPEND, "LLVMCreateBasicBlockInContext"):
+            for function in functions:
+                made = replace(maker, call=_APPEND, args=(maker.args[0], function))
+                yield tuple(each for each in replaced(steps, number, made) if each is not maker)

@@ -99,6 +99,25 @@ def test_only_the_old_parent_has_the_signature_of_llvms_bug(parent):
     assert raised.value.at_fault.endswith("keeps-old-parent") == (parent == "f")
 
 
+@pytest.mark.parametrize(
+    "move",
+    [
+        [Step("LLVMMoveBasicBlockAfter", ("b2", "b0"))],
+        [
+            Step("LLVMRemoveBasicBlockFromParent", ("b2",)),
+            Step("LLVMAppendExistingBasicBlock", ("f", "b2")),
+        ],
+    ],
+)
+def test_a_block_that_is_moved_can_be_made_in_its_new_function_instead(move):
+    def made_in(function):
+        return Step("LLVMAppendBasicBlockInContext", ("private", function), makes="b2")
+
+    query = Step("LLVMGetBasicBlockParent", each=("b2",))
+    program = Program((*START, made_in("g"), *move, query))
+    assert Program((*START, made_in("f"), query)) in program.reductions()
+
+
 def test_reductions_end_and_stay_defined():
     program = nth_case(suite.requirements["blocks.any-order"].family, support(), 0, 0)
     for _ in range(300):
