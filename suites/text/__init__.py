@@ -185,7 +185,7 @@ for _name in SPELLINGS:
     _spelling(_name)
 _require(
     "A module in several other spellings at once",
-    _family("spellings", generators.many_spellings, _Effort(6, 3, 40, weight=1.5)),
+    _family("spellings", generators.many_spellings, _Effort(6, 3, 40, weight=0.4)),
 )
 
 # Both kinds of large module average over a hundred instructions. One with few features takes half
