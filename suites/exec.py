@@ -7,7 +7,6 @@ padding, and which NaN a result is, are left open.
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from typing import Final, NamedTuple
 
@@ -25,6 +24,7 @@ from llconform.strategies.exec import classic, generate_execution, generate_lone
 from llconform.strategies.exec.classics import CLASSICS
 from llconform.strategies.programs import Options
 from llconform.strategies.programs.recipes import RECIPES
+from llconform.suites.corners import corner_family
 from llconform.suites.requirement import Family, Inconclusive, Mismatch, Profile, Requirement, Suite
 
 suite = Suite("exec")
@@ -364,15 +364,7 @@ def programs_leave_their_memory(case: Execution, answer: Runs, expected: Runs) -
     _has_right_memory(case, answer, expected)
 
 
-_corners: Final = Family(
-    "exec.corners",
-    partial(corners.any_one, corners.executions),
-    golden=0,
-    drawn=0,
-    bulk=0,
-    examples=partial(corners.every_one, corners.executions),
-    weight=0,
-)
+_corners: Final = corner_family("exec.corners", corners.executions)
 
 
 @suite.requirement("exec.corners", Level.EXACT, RUN, _corners)

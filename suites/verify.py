@@ -22,6 +22,7 @@ from llconform.strategies.choices import Choices, Weighted
 from llconform.strategies.invalid.generator import generate_candidate, usable_specimens
 from llconform.strategies.invalid.setting import Setting
 from llconform.strategies.invalid.stretches import STRETCHES
+from llconform.suites.corners import corner_family
 from llconform.suites.requirement import Family, Mismatch, Profile, Requirement, Suite
 
 suite = Suite("verify")
@@ -170,15 +171,7 @@ def _add_group(group: str) -> None:
 for _group in GROUPS:
     _add_group(_group)
 
-_corners: Final = Family(
-    "verify.corners",
-    partial(corners.any_one, corners.candidates),
-    golden=0,
-    drawn=0,
-    bulk=0,
-    examples=partial(corners.every_one, corners.candidates),
-    weight=0,
-)
+_corners: Final = corner_family("verify.corners", corners.candidates)
 
 
 @suite.requirement("verify.corners", Level.EXACT, MODULE, _corners)

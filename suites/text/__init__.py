@@ -18,6 +18,7 @@ from llconform.strategies import corners
 from llconform.strategies import text as generators
 from llconform.strategies.choices import Choices, RandomChoices
 from llconform.strategies.text import Dialect, examples
+from llconform.suites.corners import corner_family
 from llconform.suites.requirement import Family, Mismatch, Requirement, Suite
 from llconform.suites.text.checks import (
     is_accepted,
@@ -224,15 +225,7 @@ _require(
     ),
 )
 
-_corners = Family(
-    "text.corners",
-    partial(corners.any_one, corners.sources),
-    golden=0,
-    drawn=0,
-    bulk=0,
-    examples=partial(corners.every_one, corners.sources),
-    weight=0,
-)
+_corners = corner_family("text.corners", corners.sources)
 
 
 # What features an invalid text has cannot be told, so it takes them all.
