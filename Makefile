@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 IMPL ?= reference
-SOURCE := harness adapters cases corpus reference reports strategies suites
+SOURCE := harness adapters cases corpus reduce reference reports strategies suites
 
 # The tests start hundreds of processes, which should not each compile the kit again.
 unexport PYTHONDONTWRITEBYTECODE

@@ -2,7 +2,7 @@
 
 from setuptools import find_packages, setup
 
-FOLDERS = ("adapters", "cases", "corpus", "reference", "reports", "strategies", "suites")
+FOLDERS = ("adapters", "cases", "corpus", "reduce", "reference", "reports", "strategies", "suites")
 MOUNTS = {"llconform": "harness"} | {f"llconform.{folder}": folder for folder in FOLDERS}
 DATA = ("cpp", "css", "h", "j2", "json", "jsonl", "lark", "ll", "toml", "txt", "typed")
 

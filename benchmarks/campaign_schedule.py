@@ -21,8 +21,8 @@ from llconform.campaign.behaviours import Behaviours
 from llconform.campaign.schedule import Arm, Schedule, Slice
 from llconform.cases.declaration import Support
 from llconform.cases.vocabularies import suite_of
+from llconform.engine.sources import nth_case
 from llconform.settings import Settings
-from llconform.sources import nth_case
 from llconform.suites.catalogue import by_family
 
 SETTINGS = Settings(implementation="llvm:22", seed=0)

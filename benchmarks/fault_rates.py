@@ -24,13 +24,13 @@ from llconform.cases.case import Case
 from llconform.cases.declaration import Support
 from llconform.cases.findings import Finding, Origin
 from llconform.cases.vocabularies import suite_of
-from llconform.family_run import FamilyRun
-from llconform.judge import Failure
-from llconform.oracle import Oracle
-from llconform.run import Run
+from llconform.engine.family_run import FamilyRun
+from llconform.engine.judge import Failure
+from llconform.engine.oracle import Oracle
+from llconform.engine.probe import Probe
+from llconform.engine.run import Run
+from llconform.engine.sources import nth_case
 from llconform.settings import Settings
-from llconform.shrink import Probe
-from llconform.sources import nth_case
 from llconform.suites.catalogue import by_family
 from llconform.suites.requirement import Requirement
 

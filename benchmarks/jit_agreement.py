@@ -9,8 +9,8 @@ from functools import partial
 from llconform.adapters.launch import launch
 from llconform.cases.declaration import Support
 from llconform.cases.exec import RUN, Runs
-from llconform.judge import Failure, NoFailure, judge
-from llconform.sources import nth_case
+from llconform.engine.judge import Failure, NoFailure, judge
+from llconform.engine.sources import nth_case
 from llconform.suites.exec import suite, whole_programs
 
 REPORT_EVERY = 1000

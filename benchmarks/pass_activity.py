@@ -16,8 +16,8 @@ from llconform.adapters.implementation import Implementation, Supervision
 from llconform.adapters.launch import launch
 from llconform.cases.declaration import Support
 from llconform.cases.transforms import PIPELINE, Transformation, Transformed
-from llconform.judge import Failure, NoFailure, judge
-from llconform.sources import nth_case
+from llconform.engine.judge import Failure, NoFailure, judge
+from llconform.engine.sources import nth_case
 from llconform.strategies.transforms.diets import DIETS
 from llconform.suites.catalogue import by_family, requirements_of
 

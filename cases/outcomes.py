@@ -39,3 +39,5 @@ class NoAnswer(Struct, frozen=True):
     detail: str
     #: The implementation had to be stopped or started again, unlike after an error it reported.
     restarted: bool = False
+    #: Where a crash happened, if that is known, without line numbers or anything of the case.
+    site: str = ""

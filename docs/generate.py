@@ -10,9 +10,9 @@ from llconform.adapters.schema import protocol_schema
 from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM, OLDEST_LLVM, Operation
 from llconform.cases.stored import pretty_json
 from llconform.cases.vocabularies import SUITES, vocabulary
-from llconform.pins import Pin, deviation_pins
 from llconform.reports.markdown import table
 from llconform.suites.catalogue import requirements_of
+from llconform.triage.known_failures import Pin, deviation_pins
 
 DOCS = Path(__file__).resolve().parent
 NOTICE = "<!-- Generated from the code by `make docs`. -->"

@@ -19,9 +19,9 @@ from llconform.adapters.launch import launch
 from llconform.adapters.native import cache_folder
 from llconform.adapters.smoke import smoke_test
 from llconform.cases.errors import CannotTest
+from llconform.engine.run import Run
 from llconform.pytest_plugin import RESULT_PROPERTY
 from llconform.reports.model import FamilyResult, Report, RunDetails, assemble
-from llconform.run import Run
 from llconform.settings import Settings
 from llconform.suites.catalogue import by_family
 

@@ -10,10 +10,10 @@ from llconform.adapters.launch import SPEC_HELP, launch
 from llconform.adapters.smoke import smoke_test
 from llconform.cases.errors import CannotTest, UsageError
 from llconform.cases.outcomes import FAILURES, Level, Outcome
-from llconform.properties import properties
+from llconform.engine.properties import properties
+from llconform.engine.run import Run
 from llconform.reports.model import FamilyResult
 from llconform.reports.summary import describe, printable
-from llconform.run import Run
 from llconform.settings import Settings, chosen_seed, chosen_suites
 from llconform.suites.catalogue import by_family
 from llconform.suites.requirement import Family, Profile, Requirement

@@ -1,7 +1,7 @@
 """How a requirement is written: once, for pytest, `certify`, `replay` and the recorder alike."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Generic
@@ -42,6 +42,9 @@ class Family(Generic[CaseT]):
     #: Its share of its suite's time in a campaign, before that adapts. Zero leaves it out, which
     #: suits a family whose cases are all parts of another family's.
     weight: float = 1.0
+    #: Small valid cases among which every feature occurs, each in several contexts. A feature
+    #: whose examples all fail is a gap: one finding, whichever case showed it.
+    feature_examples: Callable[[Support], Sequence[CaseT]] | None = None
 
 
 class Mismatch(AssertionError):
@@ -50,10 +53,25 @@ class Mismatch(AssertionError):
     `at_fault` goes into the failure's signature. It names the operation, step or pass and the
     aspect of its answer (`and_assign.changed`, `loops.latches`), and nothing that varies from case
     to case. Two checks use the same name when one defect would fail both, and only then.
+
+    `error` is the implementation's own message, where it rejected a valid case. `gap` is for a
+    check that knows the cause without shrinking, such as a missing rule: these features alone,
+    if any, then go into the signature.
     """
 
-    def __init__(self, at_fault: str, message: str, expected: object = "", actual: object = ""):
+    def __init__(
+        self,
+        at_fault: str,
+        message: str,
+        expected: object = "",
+        actual: object = "",
+        *,
+        error: str = "",
+        gap: tuple[str, ...] | None = None,
+    ):
         super().__init__(message)
+        self.error = error
+        self.gap = gap
         self.at_fault = at_fault
         self.message = message
         self._expected = expected
@@ -86,6 +104,15 @@ def expect_equal(at_fault: str, what: str, *, actual: object, expected: object) 
         raise Mismatch(at_fault, f"wrong {what}", expected, actual)
 
 
+@dataclass(frozen=True)
+class Controls(Generic[CaseT, AnswerT]):
+    """Rejecting an invalid case is evidence only if its valid neighbours are accepted."""
+
+    #: A valid case has none. They should recur from case to case, as answers are remembered.
+    neighbours: Callable[[CaseT], Sequence[CaseT]]
+    is_accepted: Callable[[AnswerT], bool]
+
+
 @dataclass(frozen=True, eq=False)
 class Requirement(Generic[CaseT, AnswerT]):
     id: str
@@ -101,6 +128,7 @@ class Requirement(Generic[CaseT, AnswerT]):
     llvm_versions: range = EVERY_LLVM
     #: Set if only some of the family's cases bear on it. The others do not count for it at all.
     concerns: Callable[[CaseT], bool] | None = None
+    controls: Controls[CaseT, AnswerT] | None = None
 
     def bears_on(self, case: CaseT) -> bool:
         return self.concerns is None or self.concerns(case)
@@ -135,6 +163,8 @@ class Suite:
         *,
         needs: Iterable[str] = (),
         llvm_versions: range = EVERY_LLVM,
+        concerns: Callable[[CaseT], bool] | None = None,
+        controls: Controls[CaseT, AnswerT] | None = None,
     ) -> Callable[[Callable[..., None]], Callable[..., None]]:
         """Declare a requirement, whose statement is the first paragraph of the check's docstring.
 
@@ -157,6 +187,8 @@ class Suite:
                     compares,
                     frozenset(needs),
                     llvm_versions,
+                    concerns,
+                    controls,
                 )
             )
             return check

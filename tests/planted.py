@@ -9,12 +9,12 @@ from llconform.adapters.implementation import Supervision
 from llconform.adapters.in_process import InProcess
 from llconform.cases.declaration import Support
 from llconform.cases.vocabularies import SUITES
-from llconform.family_run import FamilyRun
-from llconform.oracle import GoldenOracle
+from llconform.engine.family_run import FamilyRun
+from llconform.engine.oracle import GoldenOracle
+from llconform.engine.run import Run
+from llconform.engine.sources import case_sources
 from llconform.reports.model import merged
-from llconform.run import Run
 from llconform.settings import Settings
-from llconform.sources import case_sources
 from llconform.suites.catalogue import by_family, requirements_of
 from llconform.suites.requirement import Profile
 

@@ -7,8 +7,8 @@ from llconform.adapters.reference import text, verify
 from llconform.cases.outcomes import Outcome
 from llconform.cases.text import Reprinted
 from llconform.cases.verify import Verdict
-from llconform.oracle import GoldenOracle
-from llconform.run import Run
+from llconform.engine.oracle import GoldenOracle
+from llconform.engine.run import Run
 from llconform.settings import Settings
 from llconform.strategies import corners
 from llconform.suites.catalogue import requirement_named

@@ -16,7 +16,7 @@ from llconform.cases.declaration import Declaration, Support
 from llconform.reference.ir.checking import Verdict, check_text
 from llconform.reference.ir.execution import run
 from llconform.reference.ir.printer import print_module
-from llconform.sources import nth_case
+from llconform.engine.sources import nth_case
 from llconform.suites.catalogue import requirement_named
 
 body = "  %r = uavg i8 %a, -1\\n  ret i8 %r\\n"

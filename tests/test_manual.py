@@ -16,13 +16,13 @@ from llconform.adapters.launch import launch
 from llconform.cases.cfg import Graph
 from llconform.cases.findings import Origin
 from llconform.corpus.known import read_known
-from llconform.oracle import GoldenOracle
-from llconform.pins import known_pins
+from llconform.engine.oracle import GoldenOracle
+from llconform.engine.probe import Probe
 from llconform.reference.ir.execution import run
 from llconform.reference.ir.reader import read_module
 from llconform.reports.summary import describe
-from llconform.shrink import Probe
 from llconform.suites.catalogue import requirement_named
+from llconform.triage.known_failures import known_pins
 
 FEW = settings(
     max_examples=5,

@@ -11,9 +11,9 @@ from llconform.adapters.reference import WholeReference
 from llconform.cases.case import NEWEST_LLVM, Case
 from llconform.cases.declaration import Support
 from llconform.cases.vocabularies import SUITES
-from llconform.judge import Failure, judge
-from llconform.oracle import GoldenOracle, reference_answer
-from llconform.sources import case_sources, nth_case
+from llconform.engine.judge import Failure, judge
+from llconform.engine.oracle import GoldenOracle, reference_answer
+from llconform.engine.sources import case_sources, nth_case
 from llconform.suites.catalogue import by_family, requirements_of
 from llconform.suites.requirement import Profile, Requirement
 

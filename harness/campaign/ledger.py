@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from llconform.cases.findings import Finding, Origin
 from llconform.cases.outcomes import Level, Outcome
-from llconform.explanations import Explanations
+from llconform.triage.explanations import Explanations
 
 _MOST_WAITING = 3
 

@@ -11,6 +11,7 @@ from llconform.campaign.record import Record, Tally
 from llconform.campaign.units import Plan, Surveyed
 from llconform.cases.outcomes import Outcome
 from llconform.cases.vocabularies import SUITES
+from llconform.engine.tally import result_of, worst
 from llconform.reports.model import (
     CampaignDetails,
     Report,
@@ -20,7 +21,6 @@ from llconform.reports.model import (
 )
 from llconform.suites.catalogue import requirements_of
 from llconform.suites.requirement import Requirement
-from llconform.tally import result_of, worst
 
 
 def efforts(record: Record) -> dict[str, SuiteEffort]:

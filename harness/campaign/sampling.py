@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from llconform.cases.findings import Finding, Origin
 from llconform.cases.outcomes import Outcome
-from llconform.explanations import Explanations
-from llconform.judge import Failure
-from llconform.shrink import Probe
+from llconform.engine.judge import Failure
+from llconform.engine.probe import Probe
+from llconform.triage.explanations import Explanations
 
 
 class Sampling:

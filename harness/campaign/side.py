@@ -12,12 +12,12 @@ from llconform.cases.case import Case
 from llconform.cases.errors import CannotTest
 from llconform.cases.findings import Finding, Origin
 from llconform.cases.outcomes import Outcome
-from llconform.family_run import FamilyRun
-from llconform.judge import Failure
-from llconform.oracle import Oracle
+from llconform.engine.family_run import FamilyRun
+from llconform.engine.judge import Failure
+from llconform.engine.oracle import Oracle
+from llconform.engine.probe import Probe
+from llconform.engine.run import Run
 from llconform.reports.model import FamilyResult, StaleEntry
-from llconform.run import Run
-from llconform.shrink import Probe
 from llconform.suites.catalogue import requirement_named
 from llconform.suites.requirement import Requirement
 

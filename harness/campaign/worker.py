@@ -32,7 +32,7 @@ from llconform.cases.case import DIGEST_SIZE
 from llconform.cases.declaration import Support
 from llconform.cases.errors import CannotTest, UsageError
 from llconform.cases.vocabularies import suite_of
-from llconform.sources import nth_case
+from llconform.engine.sources import nth_case
 from llconform.suites.catalogue import by_family
 
 _ALLOCATIONS_PER_COLLECTION = 100_000

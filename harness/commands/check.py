@@ -23,7 +23,7 @@ from llconform.reference.ir.reader.parser import room_for_large_modules
 from llconform.reports.summary import printable
 
 if TYPE_CHECKING:
-    from llconform.second_opinion import Opinion, SecondReader
+    from llconform.engine.file_comparison import Opinion, SecondReader
 
 _STANDARD_INPUT: Final = "-"
 # How much of a long line is shown on each side of a fault.
@@ -81,7 +81,7 @@ def check(
         reader = None
         if against is not None:
             # Adapters take longer to import than most files take to check.
-            from llconform.second_opinion import SecondReader
+            from llconform.engine.file_comparison import SecondReader
 
             reader = stack.enter_context(SecondReader.launch(against))
         version = llvm_version or (reader.llvm_version if reader else LATEST_VERSION)

@@ -12,8 +12,8 @@ from llconform.adapters.launch import is_real_llvm, launch
 from llconform.cases.errors import CannotTest, UsageError
 from llconform.commands import options
 from llconform.corpus.golden_files import BUNDLED
-from llconform.recorder import Tally, record_family, verify_family
-from llconform.run import Run
+from llconform.engine.recorder import Tally, record_family, verify_family
+from llconform.engine.run import Run
 from llconform.settings import Settings, chosen_suites
 from llconform.suites.catalogue import by_family, requirements_of
 

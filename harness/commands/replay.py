@@ -8,11 +8,11 @@ from llconform.cases.errors import CannotTest
 from llconform.cases.findings import Origin
 from llconform.cases.outcomes import Outcome
 from llconform.commands import options
-from llconform.judge import Failure, NoFailure
-from llconform.oracle import GoldenOracle
+from llconform.engine.judge import Failure, NoFailure
+from llconform.engine.oracle import GoldenOracle
+from llconform.engine.probe import Probe
 from llconform.output import read_finding
 from llconform.reports.summary import describe
-from llconform.shrink import Probe
 from llconform.suites.catalogue import requirement_named
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from llconform.adapters.launch import launch
 from llconform.cases.outcomes import FAILURES
-from llconform.run import Run
+from llconform.engine.run import Run
 from llconform.settings import Settings
 from llconform.suites.catalogue import by_family, requirements_of
 

@@ -11,8 +11,8 @@ from planted import family_results, faults_of
 from llconform.cases.bitvector import Program, Step
 from llconform.cases.bitvector.program import FEATURES
 from llconform.cases.declaration import Declaration, Support
+from llconform.engine.sources import nth_case
 from llconform.reports.model import merged
-from llconform.sources import nth_case
 from llconform.strategies.bitvector import programs
 from llconform.strategies.bitvector.machine import BitVectorMachine
 from llconform.suites.bitvector import suite

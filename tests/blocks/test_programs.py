@@ -13,8 +13,8 @@ from llconform.adapters.reference.blocks import Reference
 from llconform.cases.blocks import Program, Results, Step
 from llconform.cases.blocks.calls import CALLS, SCAFFOLDING
 from llconform.cases.declaration import Declaration, Support
+from llconform.engine.sources import nth_case
 from llconform.reference.ir import block_api
-from llconform.sources import nth_case
 from llconform.strategies.blocks import programs
 from llconform.strategies.blocks.machine import BlockMachine
 from llconform.suites.blocks import suite

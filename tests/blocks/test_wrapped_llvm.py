@@ -7,10 +7,10 @@ from pathlib import Path
 from llconform.adapters.launch import launch
 from llconform.cases.outcomes import Outcome
 from llconform.corpus.known import deviations
-from llconform.judge import Failure
-from llconform.oracle import Oracle
-from llconform.shrink import Probe
-from llconform.sources import nth_case
+from llconform.engine.judge import Failure
+from llconform.engine.oracle import Oracle
+from llconform.engine.probe import Probe
+from llconform.engine.sources import nth_case
 from llconform.suites.blocks import suite
 from llconform.suites.requirement import Profile
 

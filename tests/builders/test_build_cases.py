@@ -10,10 +10,10 @@ from llconform.cases.build import VOCABULARY, BuildCase, Built, data
 from llconform.cases.build.description import Indescribable
 from llconform.cases.declaration import Declaration, Support
 from llconform.cases.ir_text.tokens import without_comments
+from llconform.engine.sources import nth_case
 from llconform.reference.ir.model.opcodes import OPCODES
 from llconform.reference.ir.reader import read_module
 from llconform.reference.ir.verifier import verify
-from llconform.sources import nth_case
 from llconform.strategies.build import build_cases, generate_build_case
 from llconform.strategies.choices import RandomChoices
 from llconform.suites.build import builds_the_module, keeps_local_names, suite

@@ -8,7 +8,7 @@ import pytest
 
 from llconform.cases.declaration import Support
 from llconform.corpus.known import read_known
-from llconform.sources import nth_case
+from llconform.engine.sources import nth_case
 from llconform.suites.catalogue import requirement_named
 
 KNOWN = read_known(Path(__file__).parents[2] / "corpus/known/tree-sitter.toml")

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from llconform.campaign.ledger import Ledger
 from llconform.cases.findings import Finding, Origin, Signature
 from llconform.cases.outcomes import Level, Outcome
-from llconform.explanations import Explanations
+from llconform.triage.explanations import Explanations
 
 
 def sample(*features, at_fault="dominators"):

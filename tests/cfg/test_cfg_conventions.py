@@ -9,7 +9,7 @@ from llconform.adapters.reference.cfg import Reference
 from llconform.cases import cfg
 from llconform.cases.cfg import Graph
 from llconform.cases.outcomes import Level
-from llconform.judge import Failure, judge
+from llconform.engine.judge import Failure, judge
 from llconform.reference.graph import DominatorTree, critical_edges, predecessors, reachable
 from llconform.strategies.cfg import generate_graph
 from llconform.strategies.cfg.enumerations import every_live_graph

@@ -10,7 +10,7 @@ from llconform.adapters.reference.gep import Reference
 from llconform.cases.declaration import Support
 from llconform.cases.gep import VOCABULARY
 from llconform.cases.gep.addresses import GepCase, OffsetCase
-from llconform.sources import nth_case
+from llconform.engine.sources import nth_case
 from llconform.strategies.gep import constant_geps, geps
 from llconform.strategies.layouts import data_layouts
 from llconform.strategies.types import type_size, types

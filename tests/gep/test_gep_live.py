@@ -6,9 +6,9 @@ from llconform.cases.gep import READ_LAYOUT
 from llconform.cases.gep.layouts import LayoutCase
 from llconform.cases.outcomes import Outcome
 from llconform.cases.type_features import LAYOUT_FEATURES
-from llconform.oracle import reference_answer
+from llconform.engine.oracle import reference_answer
+from llconform.engine.run import Run
 from llconform.reports.model import merged
-from llconform.run import Run
 from llconform.settings import Settings
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.gep.layout_strings import near_layout

@@ -13,7 +13,7 @@ from llconform.adapters.protocol import HELLO_LINE, request_line
 from llconform.adapters.schema import protocol_schema
 from llconform.cases.outcomes import NoAnswer
 from llconform.cases.vocabularies import SUITES, vocabulary
-from llconform.oracle import reference_answer
+from llconform.engine.oracle import reference_answer
 
 EXAMPLES = REPOSITORY / "examples"
 DEBIAN_CRATES = Path("/usr/share/cargo/registry")

@@ -6,11 +6,11 @@ from llconform.adapters.reference.cfg import Reference
 from llconform.cases.cfg import ALL, Graph
 from llconform.cases.findings import Origin
 from llconform.cases.outcomes import Outcome
-from llconform.family_run import FamilyRun
-from llconform.oracle import Oracle
+from llconform.engine.family_run import FamilyRun
+from llconform.engine.oracle import Oracle
+from llconform.engine.tally import Tally
 from llconform.suites.catalogue import requirement_named
-from llconform.tally import Tally
-from llconform.triage import Triage
+from llconform.triage.policy import Triage
 
 DOMINATORS, FRONTIERS = map(requirement_named, ("cfg.dominators", "cfg.frontiers"))
 

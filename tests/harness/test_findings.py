@@ -77,7 +77,7 @@ def test_dumped_input_replays_without_the_kit(cli):
 
 def test_a_promoted_finding_is_replayed_by_every_run(cli, monkeypatch):
     from llconform.corpus import regressions
-    from llconform.sources import case_sources
+    from llconform.engine.sources import case_sources
     from llconform.suites.catalogue import requirement_named
 
     cli.certify(fake("self-loop:wrong"), status=1)

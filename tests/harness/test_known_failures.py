@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from llconform.cases.errors import UsageError
 from llconform.corpus.known import deviations, read_known
-from llconform.pins import known_pins
+from llconform.triage.known_failures import known_pins
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ from llconform.adapters.adapter import Adapter, answers
 from llconform.adapters.in_process import InProcess
 from llconform.cases.outcomes import Outcome
 from llconform.cases.text import REPRINT, Reprinted
+from llconform.engine.file_comparison import SecondReader
 from llconform.reference.ir.checking import check_text
-from llconform.second_opinion import SecondReader
 
 
 def outcome_of_reprinting(source, old, new):

@@ -12,10 +12,10 @@ from llconform.adapters.reference.ppc import Reference
 from llconform.cases.declaration import Declaration, Support
 from llconform.cases.outcomes import Level
 from llconform.cases.ppc import ANALYZE, VOCABULARY
+from llconform.engine.sources import nth_case
 from llconform.reference.ppc.conditions import BRANCH_IF_SET, PREDICATE_NAMES
 from llconform.reference.ppc.instr_info import InstrInfo
 from llconform.reference.ppc.opcodes import OPCODES
-from llconform.sources import nth_case
 from llconform.strategies import ppc
 from llconform.strategies.ppc import enumeration
 from llconform.suites.ppc.families import INVALID, VALID

@@ -11,8 +11,8 @@ from llconform.adapters.adapter import Unsupported
 from llconform.adapters.reference.transforms import Reference
 from llconform.cases.outcomes import Outcome
 from llconform.cases.transforms import PIPELINE, Transformed
-from llconform.pins import deviation_pins
 from llconform.suites.requirement import Mismatch
+from llconform.triage.known_failures import deviation_pins
 
 CERTIFY = ("certify", "--suite=transforms", "--jobs=1", "--seed=1")
 

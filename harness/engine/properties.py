@@ -11,10 +11,10 @@ from llconform.adapters.launch import launch
 from llconform.cases.declaration import Support
 from llconform.cases.findings import Origin
 from llconform.cases.outcomes import Outcome
-from llconform.family_run import FamilyRun
-from llconform.oracle import Oracle
+from llconform.engine.family_run import FamilyRun
+from llconform.engine.oracle import Oracle
+from llconform.engine.run import Run
 from llconform.reports.summary import describe
-from llconform.run import Run
 from llconform.settings import Settings
 from llconform.strategies.choices import Choices
 from llconform.suites.catalogue import by_family

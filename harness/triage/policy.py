@@ -13,11 +13,12 @@ from typing import Protocol
 
 from llconform.cases.findings import Cause, Finding, Origin
 from llconform.cases.outcomes import Outcome
-from llconform.explanations import Explanations
-from llconform.judge import Failure, NoFailure
-from llconform.pins import Pin
+from llconform.engine.judge import Failure, NoFailure
+from llconform.engine.probe import Probe
 from llconform.reports.model import StaleEntry
-from llconform.shrink import Probe, Shrinker
+from llconform.triage.explanations import Explanations
+from llconform.triage.known_failures import Pin
+from llconform.triage.shrink import Shrinker
 
 # Allowances, in cases tried. More goes to known failures, where a hidden defect would pass the run.
 _ALLOWANCE_NEW = 1000

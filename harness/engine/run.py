@@ -12,16 +12,16 @@ from llconform.cases.errors import CannotTest
 from llconform.cases.findings import Finding
 from llconform.cases.outcomes import Outcome
 from llconform.corpus.known import KnownFailure, read_known
-from llconform.family_run import FamilyRun
-from llconform.oracle import GoldenOracle
-from llconform.pins import Pin, deviation_pins, known_pins
+from llconform.engine.family_run import FamilyRun
+from llconform.engine.oracle import GoldenOracle
+from llconform.engine.probe import Probe
+from llconform.engine.sources import case_sources
+from llconform.engine.tally import result_of
 from llconform.reports.model import UNIMPLEMENTED, FamilyResult, StaleEntry
 from llconform.settings import Settings
-from llconform.shrink import Probe
-from llconform.sources import case_sources
 from llconform.suites.requirement import Requirement
-from llconform.tally import result_of
-from llconform.triage import Triage
+from llconform.triage.known_failures import Pin, deviation_pins, known_pins
+from llconform.triage.policy import Triage
 
 MOST_RESTARTS = 1000
 #: After this many, one defect is costing a restart in family after family.

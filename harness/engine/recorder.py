@@ -17,11 +17,11 @@ from llconform.cases.outcomes import NoAnswer, Outcome
 from llconform.cases.stored import reading
 from llconform.cases.vocabularies import operation_named
 from llconform.corpus.golden_files import GoldenFile, Recorded, Recording
-from llconform.judge import Failure, judge
-from llconform.oracle import Oracle
-from llconform.run import Run
-from llconform.shrink import Probe
-from llconform.sources import nth_case
+from llconform.engine.judge import Failure, judge
+from llconform.engine.oracle import Oracle
+from llconform.engine.probe import Probe
+from llconform.engine.run import Run
+from llconform.engine.sources import nth_case
 from llconform.suites.requirement import Requirement
 
 

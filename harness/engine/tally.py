@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from llconform.cases.outcomes import FAILURES, Outcome
+from llconform.engine.probe import Probe
 from llconform.reports.model import RequirementResult
-from llconform.shrink import Probe
 from llconform.suites.requirement import Requirement
 
 

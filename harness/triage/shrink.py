@@ -1,50 +1,17 @@
 """Reduces a failing case, by the case's own `reductions`, while it fails in the same way."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
 
-from llconform.adapters.implementation import Implementation
 from llconform.cases.case import Case
-from llconform.cases.declaration import Support
-from llconform.judge import Failure, NoFailure, judge
-from llconform.oracle import Oracle
-from llconform.suites.requirement import Requirement
+from llconform.engine.judge import Failure
+from llconform.engine.probe import Probe
+from llconform.reduce.cases import reductions
 
 _LARGEST_BATCH = 32
 _MOST_PAIRS = 1500
 _EFFORT_OF_ANY_ATTEMPT = 8
-
-
-class Probe:
-    """Tries chosen cases on an implementation, against one requirement."""
-
-    def __init__(
-        self, implementation: Implementation, requirement: Requirement[Any, Any], oracle: Oracle
-    ) -> None:
-        self.implementation = implementation
-        self.requirement = requirement
-        self.support = Support(requirement.suite, implementation.declaration)
-        self._oracle = oracle
-
-    def can_try(self, case: Case) -> bool:
-        offered = self.implementation.declaration.operations
-        return self.requirement.operation.name in offered and self.support.covers(case)
-
-    def verdicts(self, cases: Sequence[Case]) -> Iterator[Failure | NoFailure]:
-        operation = self.requirement.operation
-        for case, reply in zip(cases, self.implementation.ask(operation, cases), strict=True):
-            expected = partial(self._oracle.expected, operation, case)
-            yield judge(self.requirement, case, reply, expected)
-
-    def verdict(self, case: Case) -> Failure | NoFailure:
-        return next(self.verdicts([case]))
-
-    def recurs(self, failure: Failure) -> bool:
-        again = self.verdict(failure.case)
-        return isinstance(again, Failure) and again.is_like(failure)
 
 
 class Shrinker:
@@ -74,15 +41,15 @@ class Shrinker:
         Unless that ends at a familiar failure, try two reductions at once as well. That gets out of
         most local minima, each of which would look like a defect of its own.
         """
-        while self._adopt_first(self.smallest.case.reductions()) or (
+        while self._adopt_first(reductions(self.smallest.case)) or (
             not is_familiar(self.smallest) and self._adopt_first(self._pairs())
         ):
             pass
         return self.smallest
 
     def _pairs(self) -> Iterator[Case]:
-        once = self.smallest.case.reductions()
-        return islice((twice for case in once for twice in case.reductions()), _MOST_PAIRS)
+        once = reductions(self.smallest.case)
+        return islice((twice for case in once for twice in reductions(case)), _MOST_PAIRS)
 
     def _adopt_first(self, candidates: Iterable[Case]) -> bool:
         fresh = self._untried(candidates)

@@ -8,19 +8,19 @@ from typing import Any
 from msgspec.structs import replace
 
 from llconform.adapters.implementation import Implementation
-from llconform.asking import Asking
 from llconform.cases.case import Case, Operation
 from llconform.cases.declaration import Support
 from llconform.cases.findings import Finding, Origin
 from llconform.cases.outcomes import NoAnswer, Outcome
 from llconform.cases.vocabularies import vocabulary
-from llconform.judge import Failure, NoFailure, judge
-from llconform.oracle import Oracle
+from llconform.engine.backoff import Asking
+from llconform.engine.judge import Failure, NoFailure, judge
+from llconform.engine.oracle import Oracle
+from llconform.engine.probe import Probe
+from llconform.engine.tally import Tally
 from llconform.reports.model import FamilyResult, one_per_cause
-from llconform.shrink import Probe
 from llconform.suites.requirement import Requirement
-from llconform.tally import Tally
-from llconform.triage import Admission
+from llconform.triage.policy import Admission
 
 BATCH = 64
 #: How many times sooner an operation that is known to hang is given up on.

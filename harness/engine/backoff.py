@@ -9,7 +9,7 @@ from typing import Any
 
 from llconform.cases.case import Case, Operation
 from llconform.cases.outcomes import Outcome
-from llconform.tally import Tally
+from llconform.engine.tally import Tally
 
 _LOSSES_BEFORE_AVOIDING = 3
 _LOSSES_BEFORE_STOPPING = 9

@@ -1,0 +1,1 @@
+"""Asks an implementation its cases, judges the answers and counts the results."""

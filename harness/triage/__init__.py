@@ -1,0 +1,1 @@
+"""From failures to findings: what to shrink, what is the same, and what is known."""
