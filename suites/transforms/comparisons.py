@@ -19,7 +19,7 @@ from llconform.reference.ir.reader import read_module
 from llconform.reference.ir.transforms import Flow
 from llconform.strategies.choices import Choices
 from llconform.strategies.transforms.portable import generate_loops, generate_portable
-from llconform.suites.requirement import Family, Inconclusive, Mismatch, Suite, expect_equal
+from llconform.suites.requirement import Family, Mismatch, Suite, expect_equal
 from llconform.suites.transforms.checks import result_of
 
 suite = Suite("transforms")
@@ -90,11 +90,16 @@ def _closing_phis(case: Transformation, result: Module) -> list[str]:
     )
 
 
-@suite.requirement("transforms.lcssa.phis", Level.EXACT, RUN_PASS["lcssa"], _ESCAPES)
+def _has_no_dead_block(case: Transformation) -> bool:
+    """LLVM adds phis for the edges from dead blocks, in no fixed way."""
+    return "dead-block" not in case.features()
+
+
+@suite.requirement(
+    "transforms.lcssa.phis", Level.EXACT, RUN_PASS["lcssa"], _ESCAPES, concerns=_has_no_dead_block
+)
 def closes_as_llvm_does(case: Transformation, answer: Transformed, expected: Transformed) -> None:
     """A value is closed in just the exit blocks through which it reaches a use."""
-    if "dead-block" in case.features():
-        raise Inconclusive  # LLVM adds phis for the edges from dead blocks, in no fixed way.
     actual, right = (_closing_phis(case, result_of(case, each)) for each in (answer, expected))
     expect_equal("lcssa.phis", "new phis", actual=actual, expected=right)
 
@@ -110,24 +115,28 @@ def _compare(form: str, answer: LoopForms, expected: LoopForms) -> None:
     expect_equal(f"loop-forms.{form}", f"{form} loops", actual=actual, expected=right)
 
 
-def _compare_where_agreed(
-    form: str, case: LoopsInQuestion, answer: LoopForms, expected: LoopForms
-) -> None:
-    if case.features() & {"dead-block", "callbr"}:
-        raise Inconclusive
-    _compare(form, answer, expected)
+def _needs_no_convention(case: LoopsInQuestion) -> bool:
+    return not case.features() & {"dead-block", "callbr"}
 
 
-@suite.requirement("transforms.loop-forms.lcssa", Level.CORE, LOOP_FORMS, _LOOPS)
+@suite.requirement(
+    "transforms.loop-forms.lcssa", Level.CORE, LOOP_FORMS, _LOOPS, concerns=_needs_no_convention
+)
 def knows_lcssa(case: LoopsInQuestion, answer: LoopForms, expected: LoopForms) -> None:
     """A loop is in LCSSA form if its values leave it only through phis in its exit blocks."""
-    _compare_where_agreed("lcssa", case, answer, expected)
+    _compare("lcssa", answer, expected)
 
 
-@suite.requirement("transforms.loop-forms.simplified", Level.CORE, LOOP_FORMS, _LOOPS)
+@suite.requirement(
+    "transforms.loop-forms.simplified",
+    Level.CORE,
+    LOOP_FORMS,
+    _LOOPS,
+    concerns=_needs_no_convention,
+)
 def knows_simplified(case: LoopsInQuestion, answer: LoopForms, expected: LoopForms) -> None:
     """A loop is in loop-simplify form if it has a preheader, one back edge and dedicated exits."""
-    _compare_where_agreed("simplified", case, answer, expected)
+    _compare("simplified", answer, expected)
 
 
 @suite.requirement("transforms.loop-forms.conventions", Level.EXACT, LOOP_FORMS, _LOOPS)
