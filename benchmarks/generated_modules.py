@@ -13,6 +13,7 @@ from pathlib import Path
 from llconform.adapters.launch import launch
 from llconform.cases.text import REPRINT, Reprinted, Source
 from llconform.reference.ir.printer import print_module
+from llconform.reference.ir.reader import read_module
 from llconform.reference.ir.verifier import verify
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.ir import generate_module
@@ -30,7 +31,7 @@ def checked_case(seed: int, number: int, version: int, sizes: list[int]) -> tupl
         return source, ""
     if violations := verify(module, version):
         return source, f"the reference rejects it: {violations[0].rule}"
-    if print_module(source.module(), version) != source.text:
+    if print_module(read_module(source.text, version), version) != source.text:
         return source, "the reference reads it as another module"
     return source, ""
 

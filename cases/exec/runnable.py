@@ -19,34 +19,35 @@ from llconform.reference.ir.reader import ReadError
 
 
 class Runnable(IRText, frozen=True, kw_only=True):
-    """A module that defines `@main`, and the arguments for each of several runs of it."""
+    """A module, and the arguments for each of several runs of its entry function."""
 
     inputs: tuple[Input, ...]
 
-    @cached_property
-    def shared_module(self) -> Module:
-        """Nobody may change it."""
-        return self.module()
+    @property
+    def entry(self) -> str:
+        """The name of the function that the inputs are for."""
+        return ENTRY
+
+    @property
+    def entries(self) -> tuple[str, ...]:
+        return (self.entry,)
 
     @cached_property
     def behaviours(self) -> list[Behaviour]:
         """What the interpreter finds on each input."""
         module, version = self.shared_module, self.llvm_version
-        return [run(module, ENTRY, arguments_of(each), version=version) for each in self.inputs]
+        return [
+            run(module, self.entry, arguments_of(each), version=version) for each in self.inputs
+        ]
 
     def remember(self, module: Module, behaviours: list[Behaviour]) -> Self:
         """Spare the reading and running, for a case that was printed from `module`."""
-        vars(self).update(shared_module=module, behaviours=behaviours)
-        return self
+        vars(self)["behaviours"] = behaviours
+        return self.holding(module)
 
     def is_well_formed(self) -> bool:
         """Whether this is as good a case as the one that it was reduced from."""
         return True
-
-    def can_shrink_to(self, module: Module) -> bool:
-        main = module.get(ENTRY)
-        is_defined = isinstance(main, Function) and not main.is_declaration
-        return is_defined and super().can_shrink_to(module)
 
     def show(self) -> str:
         return self.text + "".join(f"; input: {list(each)}\n" for each in self.inputs)
@@ -65,7 +66,7 @@ class Runnable(IRText, frozen=True, kw_only=True):
                 chain(slicer.early_returns(), slicer.foldings(), slicer.specialisations())
             )
         for case in super().reductions():
-            main = case.shared_module.get(ENTRY)
+            main = case.shared_module.get(self.entry)
             assert isinstance(main, Function)
             inputs = [fitted(each, main.value_type.parameters) for each in self.inputs]
             if None not in inputs:

@@ -1,4 +1,4 @@
-"""The base of every case that is a module in text."""
+"""The base of every case that is a module. Text is its encoding."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -10,7 +10,7 @@ from llconform.cases.case import NEWEST_LLVM, Case
 from llconform.cases.ir_text import outline
 from llconform.cases.ir_text.features import notable_features
 from llconform.cases.ir_text.reductions import simpler_texts
-from llconform.reference.ir.model import Module
+from llconform.reference.ir.model import Function, Module
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.reader import read_module
 from llconform.reference.ir.verifier import verify
@@ -24,14 +24,33 @@ class IRText(Case, frozen=True, kw_only=True, omit_defaults=True):
     llvm_version: int
     #: Set if the case is also meant for later versions, up to this one.
     last_llvm_version: int | None = None
+    #: The file that the module was taken from. Empty if it was generated.
+    origin: str = ""
 
     @classmethod
     def of(cls, module: Module, version: int = NEWEST_LLVM, **fields: Any) -> Self:
-        return cls(text=print_module(module, version), llvm_version=version, **fields)
+        """The case takes the module over: nobody may change it afterwards."""
+        case = cls(text=print_module(module, version), llvm_version=version, **fields)
+        return case.holding(module)
+
+    def holding(self, module: Module) -> Self:
+        """Spare the reading, for a case whose text is that of `module`."""
+        vars(self)["shared_module"] = module
+        return self
+
+    @cached_property
+    def shared_module(self) -> Module:
+        """Read at most once. Nobody may change it. Raises `ReadError`."""
+        return read_module(self.text, self.llvm_version)
 
     def module(self) -> Module:
-        """A new copy, which the caller may change. Raises `ReadError`."""
-        return read_module(self.text, self.llvm_version)
+        """A copy, which the caller may change. Raises `ReadError`."""
+        return self.shared_module.clone()
+
+    @property
+    def entries(self) -> tuple[str, ...]:
+        """The names of the functions that are run or asked about."""
+        return ()
 
     def printed(self) -> str:
         """The text in LLVM's own layout, from which sizes and features are read."""
@@ -39,7 +58,9 @@ class IRText(Case, frozen=True, kw_only=True, omit_defaults=True):
 
     def can_shrink_to(self, module: Module) -> bool:
         """Whether a simpler module would make as good a case as this one. It must not change it."""
-        return not verify(module, self.llvm_version)
+        functions = map(module.get, self.entries)
+        has_entries = all(isinstance(it, Function) and not it.is_declaration for it in functions)
+        return has_entries and not verify(module, self.llvm_version)
 
     def reductions(self) -> Iterator[Self]:
         for text in simpler_texts(self.printed(), self.llvm_version, self.can_shrink_to):

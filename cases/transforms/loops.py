@@ -7,7 +7,6 @@ from msgspec import Struct
 from llconform.cases.exec import ENTRY
 from llconform.cases.ir_text import IRText
 from llconform.cases.transforms.features import features_of
-from llconform.reference.ir.model import Function, Module
 
 
 class LoopsInQuestion(IRText, frozen=True, kw_only=True):
@@ -15,15 +14,14 @@ class LoopsInQuestion(IRText, frozen=True, kw_only=True):
 
     @cached_property
     def _features(self) -> frozenset[str]:
-        return features_of(self.text, self.module(), self.llvm_version)
+        return features_of(self.text, self.shared_module, self.llvm_version)
 
     def features(self) -> frozenset[str]:
         return self._features
 
-    def can_shrink_to(self, module: Module) -> bool:
-        main = module.get(ENTRY)
-        is_defined = isinstance(main, Function) and not main.is_declaration
-        return is_defined and super().can_shrink_to(module)
+    @property
+    def entries(self) -> tuple[str, ...]:
+        return (ENTRY,)
 
 
 class LoopForm(Struct, frozen=True):

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from llconform.cases.case import effect_name
-from llconform.cases.exec import Runnable
+from llconform.cases.exec import ENTRY, Runnable
 from llconform.cases.ir_text.tokens import without_comments
 from llconform.cases.transforms.features import features_of
 from llconform.cases.transforms.passes import GPU_TRIPLE, PASSES, needs_gpu, passes_in, subject_of
@@ -43,10 +43,12 @@ class Transformed(Struct, frozen=True, omit_defaults=True, dict=True):
 class Transformation(Runnable, frozen=True, kw_only=True):
     """A valid module, and a pipeline in the syntax of `opt -passes`.
 
-    The implementation needs no `inputs`: on them, the kit runs `@main` before and after.
+    The implementation needs no `inputs`: on them, the kit runs `entry` before and after.
     """
 
     pipeline: str
+    #: The function that the inputs are for.
+    entry: str = ENTRY
 
     @property
     def result_version(self) -> int:

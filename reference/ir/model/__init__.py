@@ -9,6 +9,7 @@ and a list of uses in LLVM's order. Types and constants are interned: compare th
     entry = function.append(Block("entry"))
     total = entry.append(BinaryOp("add", function.arguments[0], ConstantInt(I32, 1), name="sum"))
     entry.append(Return(total))
+    same_sum = module.clone().values_by_id()[total.id]
 
 The model keeps use lists, parents and unique names right, and nothing more: it can hold invalid
 IR. It holds LLVM 22's language, and also the typed pointers, constant expressions and attributes

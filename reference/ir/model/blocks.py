@@ -8,7 +8,7 @@ from llconform.reference.ir.model.constants import BlockAddress, ConstantExpr, C
 from llconform.reference.ir.model.instructions.base import Instruction, Terminator
 from llconform.reference.ir.model.instructions.operations import Phi
 from llconform.reference.ir.model.types import I32, LABEL
-from llconform.reference.ir.model.values import NO_POSITION, ModelError, Named, SymbolTable
+from llconform.reference.ir.model.values import NO_POSITION, ModelError, Named, SymbolTable, new_id
 
 if TYPE_CHECKING:
     from llconform.reference.ir.model.functions import Function
@@ -19,11 +19,12 @@ InstructionT = TypeVar("InstructionT", bound=Instruction)
 class Block(Named, Chain[Instruction]):
     """Iterating gives the instructions, of which `first` and `last` are the ends."""
 
-    __slots__ = ("_name", "first", "last", "next", "parent", "position", "previous")
+    __slots__ = ("_name", "first", "id", "last", "next", "parent", "position", "previous")
 
     def __init__(self, name: str = "") -> None:
         super().__init__(LABEL)
         self._name = name
+        self.id = new_id()
         self.position = NO_POSITION
         self.parent: Function | None = None
         self.previous: Block | None = None

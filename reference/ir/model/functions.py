@@ -21,15 +21,17 @@ from llconform.reference.ir.model.values import (
     ModelError,
     Named,
     SymbolTable,
+    new_id,
 )
 
 
 class Argument(Named):
-    __slots__ = ("_name", "index", "parent", "position")
+    __slots__ = ("_name", "id", "index", "parent", "position")
 
     def __init__(self, type: Type, parent: "Function", index: int) -> None:
         super().__init__(type)
         self._name = ""
+        self.id = new_id()
         self.position = NO_POSITION
         self.parent = parent
         self.index = index

@@ -14,7 +14,7 @@ from llconform.reference.ir.model.constants import Constant
 from llconform.reference.ir.model.instructions.base import Operand
 from llconform.reference.ir.model.metadata import MDNode
 from llconform.reference.ir.model.types import PointerType, Type
-from llconform.reference.ir.model.values import NO_POSITION, Named, SymbolTable
+from llconform.reference.ir.model.values import NO_POSITION, Named, SymbolTable, new_id
 
 if TYPE_CHECKING:
     from llconform.reference.ir.model.module import Module
@@ -91,6 +91,7 @@ class GlobalValue(Constant, Named):
         "_name",
         "dll_storage",
         "dso_local",
+        "id",
         "linkage",
         "parent",
         "partition",
@@ -108,6 +109,7 @@ class GlobalValue(Constant, Named):
         super().__init__(PointerType(address_space, value_type if typed else None))
         self.operands = []
         self._name = name
+        self.id = new_id()
         self.position = NO_POSITION
         self.parent: Module | None = None
         self.value_type = value_type

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TypeVar, cast
 
+from llconform.reference.ir.model.cloning import clone_module
 from llconform.reference.ir.model.functions import Function
 from llconform.reference.ir.model.globals import (
     Comdat,
@@ -11,8 +12,9 @@ from llconform.reference.ir.model.globals import (
     GlobalValue,
     GlobalVariable,
 )
+from llconform.reference.ir.model.instructions.base import Instruction
 from llconform.reference.ir.model.metadata import MDNode
-from llconform.reference.ir.model.values import ModelError, SymbolTable
+from llconform.reference.ir.model.values import ModelError, Named, SymbolTable
 
 GlobalT = TypeVar("GlobalT", bound=GlobalValue)
 
@@ -63,6 +65,30 @@ class Module:
         """Every global, in the order that they print."""
         for values in (self.variables, self.aliases, self.ifuncs, self.functions):
             yield from values
+
+    def instructions(self) -> Iterator[Instruction]:
+        for function in self.functions:
+            for block in function:
+                yield from block
+
+    def values(self) -> Iterator[Named]:
+        """Everything that has an id: the globals, then the arguments, blocks and instructions."""
+        yield from self.global_values()
+        for function in self.functions:
+            yield from function.arguments
+            for block in function:
+                yield block
+                yield from block
+
+    def values_by_id(self) -> dict[int, Named]:
+        return {value.id: value for value in self.values()}
+
+    def clone(self) -> "Module":
+        """An independent copy, whose values have the same ids.
+
+        Raises `ModelError` if the module uses a value that is not in it.
+        """
+        return clone_module(self)
 
     def get(self, name: str) -> GlobalValue | None:
         return cast(GlobalValue | None, self.symbols.get(name))

@@ -9,6 +9,7 @@ later, keeps no list.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from llconform.reference.ir.model.types import Type
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 NO_POSITION: Final = -1
 MAX_LOCAL_NAME_BYTES: Final = 1024
+
+new_id: Final = count().__next__
 
 
 class ModelError(ValueError):
@@ -152,11 +155,13 @@ class Named(Value):
     """A value that can have a name: an argument, block, instruction or global.
 
     The empty name means unnamed, and prints as a number. `position` is the offset of the value's
-    definition in `Module.source`, or `NO_POSITION`.
+    definition in `Module.source`, or `NO_POSITION`. `id` stays the same through every edit, and is
+    shared only with the value's clones. It differs from run to run, so nothing may store it.
     """
 
     __slots__ = ()
     _name: str
+    id: int
     position: int
 
     @property

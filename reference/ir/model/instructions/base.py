@@ -14,6 +14,7 @@ from llconform.reference.ir.model.values import (
     SymbolTable,
     User,
     Value,
+    new_id,
 )
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class Instruction(User, Named):
         "attachments",
         "debug_records",
         "flags",
+        "id",
         "next",
         "opcode",
         "parent",
@@ -68,6 +70,7 @@ class Instruction(User, Named):
         self._uses = {}
         self._wrappers = None
         self._name = name
+        self.id = new_id()
         self.opcode = opcode
         self.flags = flags
         self.position = NO_POSITION

@@ -57,7 +57,7 @@ class CallBase(Instruction):
         self.argument_count = len(arguments)
         self.calling_convention = options.get("calling_convention", C_CALLING_CONVENTION)
         self.attributes = options.get("attributes", EMPTY_ATTRIBUTE_LIST)
-        self._bundle_sizes = [(bundle.tag, len(bundle.inputs)) for bundle in bundles]
+        self._bundle_sizes = tuple((bundle.tag, len(bundle.inputs)) for bundle in bundles)
 
     @property
     def arguments(self) -> list[Value]:
