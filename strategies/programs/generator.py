@@ -23,9 +23,10 @@ from llconform.reference.ir.model import (
     Type,
 )
 from llconform.reference.ir.model.calling_conventions import CALLING_CONVENTIONS
+from llconform.strategies import numbers
 from llconform.strategies.cfg import Shape, generate_graph
 from llconform.strategies.choices import Choices
-from llconform.strategies.programs import numbers, objects
+from llconform.strategies.programs import objects
 from llconform.strategies.programs.bodies import Body
 from llconform.strategies.programs.nests import loop_nest
 from llconform.strategies.programs.options import Options

@@ -19,8 +19,8 @@ from llconform.reference.ir.model import (
     Value,
 )
 from llconform.reference.ir.model.opcodes import OPCODES
+from llconform.strategies import numbers
 from llconform.strategies.choices import Choices
-from llconform.strategies.programs import numbers
 from llconform.strategies.programs.options import Options
 from llconform.strategies.programs.recipes import RECIPES
 from llconform.strategies.programs.writer import Writer

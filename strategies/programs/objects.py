@@ -27,7 +27,7 @@ from llconform.reference.ir.model import (
     VectorType,
     element_type,
 )
-from llconform.strategies.programs import numbers
+from llconform.strategies import numbers
 from llconform.strategies.programs.palette import USUAL_INTEGERS
 from llconform.strategies.programs.writer import Place, Writer
 

@@ -33,8 +33,8 @@ from llconform.reference.ir.model import (
     null_value,
 )
 from llconform.reference.ir.model.opcodes import INTEGER_PREDICATES, OPCODES
+from llconform.strategies import numbers
 from llconform.strategies.choices import Choices
-from llconform.strategies.programs import numbers
 from llconform.strategies.programs.options import Options
 from llconform.strategies.programs.palette import Palette
 
