@@ -41,7 +41,7 @@ def input_of(arguments: Sequence[execution.Argument]) -> Input:
     return tuple(
         Buffer(each.data.hex(), each.align)
         if isinstance(each, execution.Buffer)
-        else number_of(each)
+        else number_of(cast(execution.Datum, each))
         for each in arguments
     )
 

@@ -10,7 +10,15 @@ run that depends on it ends undecided.
 """
 
 from llconform.reference.ir.execution.behaviour import Behaviour, Ending, ExternalCall, Trace
-from llconform.reference.ir.execution.inputs import Argument, Buffer, WorkItem
+from llconform.reference.ir.execution.comparison import Comparison, Explanation
+from llconform.reference.ir.execution.inputs import (
+    UNDEF,
+    Argument,
+    Buffer,
+    Environment,
+    Reference,
+    WorkItem,
+)
 from llconform.reference.ir.execution.interpreter import DEFAULT_FUEL, RULES, run
 from llconform.reference.ir.execution.refinement import Refinement, Verdict, refines
 from llconform.reference.ir.execution.values import POISON, Datum, Doubt, Pointer, Unknown
@@ -19,14 +27,19 @@ __all__ = [
     "DEFAULT_FUEL",
     "POISON",
     "RULES",
+    "UNDEF",
     "Argument",
     "Behaviour",
     "Buffer",
+    "Comparison",
     "Datum",
     "Doubt",
     "Ending",
+    "Environment",
+    "Explanation",
     "ExternalCall",
     "Pointer",
+    "Reference",
     "Refinement",
     "Trace",
     "Unknown",

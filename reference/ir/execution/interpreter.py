@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
-from typing import Final
+from typing import Final, cast
 
 from llconform.reference.ir.execution import intrinsics, opcodes, rules  # noqa: F401
 from llconform.reference.ir.execution.activation import activate
@@ -108,7 +108,8 @@ def _passed(
         if isinstance(argument, tuple) != bool(type.is_aggregate or type.scalar is not type):
             raise ValueError(f"{name} does not have the type {type}")
         size = machine.layout.size_in_bits
-        return mapped(type, argument, lambda t, a: a & ones(size(t)) if isinstance(a, int) else a)
+        value = cast(Datum, argument)
+        return mapped(type, value, lambda t, a: a & ones(size(t)) if isinstance(a, int) else a)
     if not isinstance(type, PointerType):
         raise ValueError(f"{name} is a buffer, but has the type {type}")
     buffer = Allocation(name, len(argument.data), argument.align, type.address_space, shared=True)

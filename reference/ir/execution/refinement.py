@@ -38,6 +38,10 @@ class Refinement:
     #: Where the doubt or difference lies: `result`, `memory`, `calls`, `undefined` or `undecided`.
     aspect: str = ""
     why: str = ""
+    #: It is `YES` only because the source is undefined.
+    is_vacuous: bool = False
+    #: It is `YES` for those of the target's nondeterministic choices that were tried.
+    is_sampled: bool = False
 
 
 _REFINES: Final = Refinement(Verdict.YES)
