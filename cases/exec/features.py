@@ -61,6 +61,9 @@ _FEATURES: Final = {
         rf"(?:select i1 \S+|icmp \w+|store|phi) {_POINTER} ",
     ),
     "atomic": _Feature("`atomicrmw`, `cmpxchg` and `fence`", "atomicrmw cmpxchg fence"),
+    "volatile": _Feature(
+        "volatile loads, stores and memory intrinsics", "volatile", r"@llvm\.mem.*i1 true\)"
+    ),
     "call": _Feature("calls to other functions of the module", pattern=r"define .*@(?!main\()"),
     "external-call": _Feature(
         "calls to `i64 @observe(i64)`, which the module only declares", pattern=r"@observe\("

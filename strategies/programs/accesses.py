@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import cast
 
 from llconform.reference.ir.model import (
-    FALSE,
     I1,
     I8,
     I64,
@@ -100,10 +99,8 @@ def transfer(w: Writer, name: str) -> None:
     if name == "memset":
         objects.fill(w, objects.window(w, target, span))
         return
-    to, origin = (w.pointer_to(I8, objects.window(w, each, span)) for each in (target, source))
     name = "memmove" if source.pointer is target.pointer else name
-    arguments = [to, origin, w.number(I64, span.count), FALSE]
-    w.intrinsic(name, VOID, arguments, to.type, origin.type, I64)
+    objects.copy(w, name, objects.window(w, target, span), objects.window(w, source, span))
 
 
 def _two_alike(w: Writer) -> tuple[Place, Place] | None:

@@ -1,5 +1,6 @@
 """The body of a function, written block by block over a planned graph."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Final
 
@@ -72,7 +73,10 @@ class Body:
         if plan.is_steered:
             self._fuel = variables.declare("fuel", w.number(word, w.choices.between(4, 20)))
 
-    def write(self, statements: int) -> None:
+    def write(self, statements: int, openings: Iterable[Recipe] = ()) -> None:
+        for row in openings:
+            if self._w.choices.chance(row.opens_entry) and (result := row.write(self._w)):
+                self._mix(result)
         most = max(1, 2 * statements // len(self._blocks))
         for number in self._plan.order:
             self._enter(number)
@@ -182,7 +186,7 @@ class Body:
         """A condition that goes both ways, more often than a comparison of any two values would."""
         w = self._w
         value = w.value(w.choices.pick(w.palette.integers))
-        if w.choices.chance(0.4):
+        if w.masks and w.choices.chance(0.55):
             return w.icmp(w.choices.pick(("eq", "ne")), w.binary("and", value, 1), 0)
         return w.icmp(w.choices.pick(INTEGER_PREDICATES), value, w.operand(value.type))
 

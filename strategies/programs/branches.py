@@ -68,7 +68,7 @@ def fall_through(w: Writer, default: Block, others: Sequence[Block]) -> None:
 
 def two_way(w: Writer, condition: Value, if_true: Block, if_false: Block) -> None:
     if w.uses("switch", 0.08):
-        selector = w.resized(condition, w.palette.word)
+        selector = w.cast("zext", condition, w.palette.word)
         w.emit(Switch(selector, if_false, [(ConstantInt(w.palette.word, 1), if_true)]))
     elif w.uses("indirectbr", 0.15):
         address = w.select(condition, _address(w, if_true), _address(w, if_false))

@@ -30,7 +30,6 @@ def mixed(w: Writer, total: Value, value: Value) -> Value:
     bits = value.type.primitive_bits
     if excess := max(0, bits - total.type.primitive_bits):
         value = w.binary("xor", value, w.binary("lshr", value, excess))
-    word = w.resized(value, total.type, signed=w.choices.chance(0.3))
-    if w.choices.chance(0.5):
+    if w.multiplies and w.choices.chance(0.8):
         total = w.binary("mul", total, w.choices.pick((3, 5, 33)))
-    return w.binary(w.choices.pick(("add", "sub")), total, word)
+    return w.binary(w.sum_opcode, total, w.resized(value, total.type))

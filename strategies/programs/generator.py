@@ -31,14 +31,14 @@ from llconform.strategies.programs.bodies import Body
 from llconform.strategies.programs.nests import loop_nest
 from llconform.strategies.programs.options import Options
 from llconform.strategies.programs.plan import Plan
-from llconform.strategies.programs.recipes import menu
+from llconform.strategies.programs.recipes import menu, openings
 from llconform.strategies.programs.trial import try_out
 from llconform.strategies.programs.writer import Place, Scope, Writer
 
 #: How often a program may use each feature. Varying them keeps one from hiding another.
 _CHANCES: Final = dict.fromkeys(PROGRAM_FEATURES, 0.5) | {
     **dict.fromkeys(("flags", "switch"), 0.8),
-    **dict.fromkeys(("float", "vector", "aggregate", "odd-integer", "call"), 0.3),
+    **dict.fromkeys(("float", "vector", "aggregate", "odd-integer", "call", "volatile"), 0.3),
     **dict.fromkeys(("wide-integer", "atomic", "indirectbr", "invoke", "callbr"), 0.15),
     "exotic-float": 0.1,
 }
@@ -83,9 +83,13 @@ def _rounds(w: Writer, feature: str) -> Collection[int]:
 def _graph(choices: Choices, options: Options, features: Collection[str]) -> Successors:
     many_ways = "switch" in features or "indirectbr" in features
     most = options.max_blocks
+    if not options.require and not choices.chance(0.94):
+        return ((),)
     if most >= _ROOM_FOR_A_SHAPE and choices.chance(0.3 if "switch" in options.require else 0.5):
         return loop_nest(choices, max_blocks=most, switches=many_ways)
     required = [Shape.SWITCH] if most >= _ROOM_FOR_A_SHAPE and "switch" in options.require else []
+    if most >= 2 * _ROOM_FOR_A_SHAPE and "unreachable" in options.require:
+        required.append(Shape.MANY_EXITS)
     forbidden = [Shape.NO_EXIT] if many_ways else [Shape.NO_EXIT, Shape.SWITCH]
     return generate_graph(choices, max_blocks=most, require=required, forbid=forbidden)
 
@@ -166,7 +170,8 @@ class _Main:
         output = buffers.pop() if options.kernel else None
         w.scope.places += buffers
         statements = w.choices.between(1 + options.max_statements // 3, options.max_statements)
-        Body(w, function, self._plan, menu(options, w.features), zero, output).write(statements)
+        body = Body(w, function, self._plan, menu(options, w.features), zero, output)
+        body.write(statements, openings(options))
 
     def input(self) -> list[Argument]:
         values: list[Argument] = [numbers.datum(self._w.choices, type) for type in self._numbers]

@@ -5,7 +5,7 @@ from math import gcd
 from typing import cast
 
 from llconform.reference.ir.model import (
-    FALSE,
+    I1,
     I8,
     I32,
     I64,
@@ -71,6 +71,19 @@ def add_global(w: Writer, type: Type | None = None) -> Place:
     return Place(w.module.add(variable), type, align, writable=not is_constant)
 
 
+def new_global(
+    w: Writer, name: str, initializer: Constant, linkage: Linkage = Linkage.EXTERNAL
+) -> Place:
+    """A variable for one statement's own use."""
+    type, space = initializer.type, w.options.address_spaces[0]
+    name += str(len(w.module.variables))
+    variable = GlobalVariable(
+        name, type, initializer, linkage=linkage, address_space=space, typed=w.typed
+    )
+    variable.align = align = w.layout.abi_alignment(type)
+    return Place(w.module.add(variable), type, align)
+
+
 def stack_slot(w: Writer, type: Type, name: str, align: int | None = None) -> Place:
     """An `alloca` at the start of the function, which the caller has yet to initialise."""
     align, space = align or w.layout.abi_alignment(type), w.layout.alloca_address_space
@@ -110,17 +123,32 @@ def is_dense(w: Writer, type: Type) -> bool:
     return type in USUAL_INTEGERS and w.layout.alloc_size(type) == w.layout.store_size(type)
 
 
-def fill(w: Writer, place: Place) -> None:
+def _is_volatile(w: Writer) -> bool:
+    return w.uses("volatile", 0.15)
+
+
+def fill(w: Writer, place: Place, *, volatile: bool = False) -> None:
     pointer, size = w.pointer_to(I8, place), w.number(I64, w.layout.store_size(place.type))
-    w.intrinsic("memset", VOID, [pointer, w.operand(I8), size, FALSE], pointer.type, I64)
+    arguments = [pointer, w.operand(I8), size, w.number(I1, volatile or _is_volatile(w))]
+    w.intrinsic("memset", VOID, arguments, pointer.type, I64)
+
+
+def copy(w: Writer, name: str, target: Place, source: Place, *, volatile: bool = False) -> None:
+    """`name` is `memcpy` or `memmove`."""
+    to, origin = w.pointer_to(I8, target), w.pointer_to(I8, source)
+    size = w.number(I64, w.layout.store_size(target.type))
+    arguments = [to, origin, size, w.number(I1, volatile or _is_volatile(w))]
+    w.intrinsic(name, VOID, arguments, to.type, origin.type, I64)
 
 
 def load(w: Writer, place: Place) -> Value:
-    return w.emit(Load(place.type, place.pointer, align=_access_alignment(w, place)))
+    align = _access_alignment(w, place)
+    return w.emit(Load(place.type, place.pointer, align=align, volatile=_is_volatile(w)))
 
 
 def store(w: Writer, place: Place, value: Value) -> None:
-    w.emit(Store(value, place.pointer, align=_access_alignment(w, place)))
+    align = _access_alignment(w, place)
+    w.emit(Store(value, place.pointer, align=align, volatile=_is_volatile(w)))
 
 
 def _access_alignment(w: Writer, place: Place) -> int:
@@ -176,7 +204,7 @@ def _index(w: Writer, count: int) -> int | Value:
         if w.ceilings.get(value, count) < count
     ]
     index = w.choices.pick(counters) if counters else w.below(w.palette.word, count)
-    return w.resized(index, I64, signed=w.choices.chance(0.6)) if w.choices.chance(0.5) else index
+    return w.resized(index, I64) if w.choices.chance(0.5) else index
 
 
 def part_of(w: Writer, place: Place) -> Place:

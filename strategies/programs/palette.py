@@ -52,8 +52,9 @@ class Palette:
 
     def insist_on(self, features: Collection[str]) -> None:
         """Use none but the types that these features bring."""
-        if "odd-integer" in features or "wide-integer" in features:
-            self.integers = [each for each in self.integers if each not in USUAL_INTEGERS]
+        kinds = {"odd-integer": _ODD_WIDTHS, "wide-integer": _WIDE_WIDTHS}
+        if widths := [bits for kind in kinds if kind in features for bits in kinds[kind]]:
+            self.integers = [each for each in self.integers if each.bits in widths]
         if "exotic-float" in features:
             self.floats = self.floats[-1:]
         if "vector" in features:

@@ -25,20 +25,30 @@ class Recipe:
     since: int
     #: It is one instruction on plain values, beside any guards.
     is_operation: bool
+    #: The chance that the entry function begins with it, whichever features it otherwise uses.
+    opens_entry: float
 
 
 RECIPES: Final[dict[str, Recipe]] = {}
 
 
 def recipe(
-    names: str, weight: int, needs: str = "", *, since: int = OLDEST_LLVM, operation: bool = True
+    names: str,
+    weight: int,
+    needs: str = "",
+    *,
+    since: int = OLDEST_LLVM,
+    operation: bool = True,
+    opens_entry: float = 0,
 ) -> Callable[[Write], Write]:
     """Enter a function under each of the names, which it is then given."""
 
     def enter(write: Write) -> Write:
         for name in names.split():
             bound = partial(_write, write, name)
-            RECIPES[name] = Recipe(name, bound, weight, frozenset(needs.split()), since, operation)
+            RECIPES[name] = Recipe(
+                name, bound, weight, frozenset(needs.split()), since, operation, opens_entry
+            )
         return write
 
     return enter
@@ -60,3 +70,8 @@ def menu(options: Options, features: Collection[str]) -> Weighted[Recipe]:
 
     allowed = options.extras.union(features)
     return Weighted((weight(row), row) for row in RECIPES.values() if row.needs <= allowed)
+
+
+def openings(options: Options) -> list[Recipe]:
+    allowed = options.extras | options.features | options.require
+    return [row for row in RECIPES.values() if row.opens_entry and row.needs <= allowed]

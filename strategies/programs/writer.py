@@ -1,7 +1,7 @@
 """Appends instructions to a block, and knows which values and objects can be used there."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from llconform.cases.exec.outcomes import EXTERNAL
@@ -57,6 +57,10 @@ class Place:
         assert isinstance(self.pointer.type, PointerType)
         return self.pointer.type.address_space
 
+    def at(self, pointer: Value) -> "Place":
+        """The same bytes, through another pointer."""
+        return replace(self, pointer=pointer)
+
 
 @dataclass(slots=True)
 class Scope:
@@ -93,6 +97,11 @@ class Writer:
         self.layout = DataLayout.parse(options.data_layout, options.version)
         self.module = Module(data_layout=options.data_layout, triple=options.triple)
         self.palette = Palette(choices, features)
+        # Like the features, these vary by program, so that no one opcode is in nearly all.
+        self.sum_opcode = choices.pick(("add", "sub"))
+        self.multiplies = choices.chance(0.6)
+        self.masks = choices.chance(0.7)
+        self._sign_extension = choices.pick((0, 0.5, 1))
         self.block = Block()
         self.scope = Scope()
         #: The functions that can be called.
@@ -136,7 +145,7 @@ class Writer:
             return self.icmp(predicate, source, self.operand(source.type))
         if isinstance(type, FloatType):
             return self.offer(self.cast("sitofp", source, type))
-        return self.offer(self.resized(source, type, signed=self.choices.chance(0.5)))
+        return self.offer(self.resized(source, type))
 
     def flags(self, opcode: str, probability: float = 0.35) -> frozenset[str]:
         """Some flags of the opcode. The choices made are the same for every version."""
@@ -167,7 +176,9 @@ class Writer:
     def cast(self, opcode: str, value: Value, type: Type) -> Value:
         return value if value.type is type else self.emit(Cast(opcode, value, type))
 
-    def resized(self, value: Value, type: Type, *, signed: bool = False) -> Value:
+    def resized(self, value: Value, type: Type) -> Value:
+        """Truncated, or extended in either way."""
+        signed = self.choices.chance(self._sign_extension)
         narrows = type.scalar.primitive_bits < value.type.scalar.primitive_bits
         return self.cast("trunc" if narrows else "sext" if signed else "zext", value, type)
 
@@ -176,7 +187,7 @@ class Writer:
         value = self.value(type)
         if self.ceilings.get(value, bound) < bound:
             return value
-        if bound & (bound - 1) and self.uses("division", 0.5):
+        if self.uses("division", 0.5 * bool(bound & (bound - 1)) if self.masks else 1):
             return self.binary("urem", value, bound)
         return self.binary("and", value, (1 << (bound.bit_length() - 1)) - 1)
 

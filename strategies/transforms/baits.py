@@ -15,7 +15,6 @@ from llconform.reference.ir.model import (
     Cast,
     Compare,
     GetElementPtr,
-    GlobalVariable,
     Select,
     Type,
     Value,
@@ -26,7 +25,8 @@ from llconform.strategies.programs import objects
 from llconform.strategies.programs.accesses import some_part, some_place
 from llconform.strategies.programs.recipes import statement
 from llconform.strategies.programs.trial import BOLD
-from llconform.strategies.programs.writer import Place, Writer
+from llconform.strategies.programs.writer import Writer
+from llconform.strategies.transforms import counterexamples  # noqa: F401
 
 BAITS: Final = frozenset({"bait"})
 #: Defined on any two operands.
@@ -38,11 +38,7 @@ _DIVISIONS: Final = ("udiv", "sdiv", "urem", "srem")
 def _sink(w: Writer, value: Value) -> None:
     if value.type.scalar is I1:
         value = w.resized(value, value.type.with_scalar(I8))
-    type, name = value.type, f"sink{len(w.module.variables)}"
-    space = w.options.address_spaces[0]
-    sink = GlobalVariable(name, type, null_value(type), address_space=space, typed=w.typed)
-    sink.align = align = w.layout.abi_alignment(type)
-    objects.store(w, Place(w.module.add(sink), type, align), value)
+    objects.store(w, objects.new_global(w, "sink", null_value(value.type)), value)
 
 
 def _bold(w: Writer, opcode: str, left: Value, right: Value, chance: float) -> Value:
@@ -156,7 +152,7 @@ def _link(w: Writer, last: Value, other: Value, third: Value) -> Value:
 
 
 def _resized(w: Writer, value: Value, type: Type) -> Value:
-    resized = w.resized(value, type, signed=w.choices.chance(0.5))
+    resized = w.resized(value, type)
     if resized is not value and isinstance(resized, Cast):
         resized.name, resized.flags = BOLD, w.flags(resized.opcode, 0.2)
     return resized
