@@ -54,7 +54,8 @@ class Palette:
         """Use none but the types that these features bring."""
         kinds = {"odd-integer": _ODD_WIDTHS, "wide-integer": _WIDE_WIDTHS}
         if widths := [bits for kind in kinds if kind in features for bits in kinds[kind]]:
-            self.integers = [each for each in self.integers if each.bits in widths]
+            # A width that is a power of two would hide the usual mistakes with these types.
+            self.integers = [IntType(self._choices.pick([n for n in widths if n & (n - 1)]))]
         if "exotic-float" in features:
             self.floats = self.floats[-1:]
         if "vector" in features:
