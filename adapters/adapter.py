@@ -47,6 +47,7 @@ class Adapter:
     features: Sequence[str] = ()
     lacks: Sequence[str] = ()
     limits: Mapping[str, int] = {}
+    passes: Sequence[str] = ()
 
     def handlers(self) -> dict[str, Callable[[Any], Any]]:
         """The bound method for each operation's name."""
@@ -68,4 +69,5 @@ class Adapter:
             features=tuple(self.features),
             lacks=tuple(self.lacks),
             limits=dict(self.limits),
+            passes=tuple(self.passes),
         )

@@ -17,7 +17,7 @@ from llconform.cases.errors import CannotTest
 from llconform.cases.outcomes import Outcome
 
 LONGEST_LINE = 64 << 20
-_STDERR_KEPT = 4000
+_STDERR_KEPT = 1 << 18
 _CHUNK = 1 << 16
 _CHECK_EVERY = 0.1
 
@@ -25,22 +25,22 @@ _CHECK_EVERY = 0.1
 _REAPER = 'read _; kill -s KILL -- "-$0"'
 
 
-class Lost(Exception):
+class NoReply(Exception):
     """The child will not give the line that is due."""
 
-    def __init__(self, outcome: Outcome, what_happened: str) -> None:
+    def __init__(self, outcome: Outcome, what_happened: str, signal: int = 0) -> None:
         super().__init__(what_happened)
         self.outcome = outcome
+        self.signal = signal
 
 
-class OverMemory(Lost):
+class OverMemory(NoReply):
     pass
 
 
 class Child:
     def __init__(self, command: Sequence[str], supervision: Supervision) -> None:
         pipe, nothing = subprocess.PIPE, subprocess.DEVNULL
-        plugins = {"LLCONFORM_PASS_PLUGINS": os.pathsep.join(supervision.pass_plugins)}
         try:
             self._process = subprocess.Popen(
                 command,
@@ -49,7 +49,7 @@ class Child:
                 stderr=pipe,
                 bufsize=0,
                 process_group=0,
-                env=os.environ | plugins if supervision.pass_plugins else None,
+                env=supervision.environment(),
             )
         except OSError as error:
             raise CannotTest(f"cannot start {shlex.join(command)}: {error.strerror}") from error
@@ -97,21 +97,25 @@ class Child:
             # A long gap means that the whole machine was paused, which is not the child's doing.
             waited += min(now - before, 5 * _CHECK_EVERY)
             if waited > timeout:
-                raise Lost(Outcome.TIMEOUT, f"no complete line of reply in {timeout:g} s")
+                raise NoReply(Outcome.TIMEOUT, f"no complete line of reply in {timeout:g} s")
             if now - checked >= _CHECK_EVERY:
                 checked = now
                 self._check_health()
 
+    def processes(self) -> list[psutil.Process]:
+        """Itself and its descendants."""
+        root = psutil.Process(self._process.pid)
+        return [root, *root.children(recursive=True)]
+
     def megabytes(self) -> float:
         with suppress(psutil.Error):
-            root = psutil.Process(self._process.pid)
-            family = [root, *root.children(recursive=True)]
-            return sum(member.memory_info().rss for member in family) / (1 << 20)
+            return sum(each.memory_info().rss for each in self.processes()) / (1 << 20)
         return 0.0
 
     def recent_stderr(self) -> str:
         with suppress(BlockingIOError):
-            self._read_stderr()
+            for _ in range(_STDERR_KEPT // _CHUNK):
+                self._read_stderr()
         return self._recent_stderr.decode(errors="backslashreplace").strip()
 
     def stop(self, grace: float = 0.0) -> None:
@@ -150,7 +154,9 @@ class Child:
         _, newline, after = chunk.partition(b"\n")
         if len(self._partial_line) - len(newline) - len(after) > LONGEST_LINE:
             problem = f"it wrote over {LONGEST_LINE >> 20} MB without ending the line"
-            raise Lost(Outcome.ADAPTER_ERROR, f"{problem}: {bytes(self._partial_line[:60])!r}...")
+            raise NoReply(
+                Outcome.ADAPTER_ERROR, f"{problem}: {bytes(self._partial_line[:60])!r}..."
+            )
         if newline:
             *lines, rest = bytes(self._partial_line).split(b"\n")
             self._lines.extend(lines)
@@ -169,14 +175,14 @@ class Child:
         elif self.megabytes() > (limit := self._supervision.memory_limit):
             raise OverMemory(Outcome.CRASH, f"it used more than its {limit} MB of memory")
 
-    def _death(self) -> Lost:
+    def _death(self) -> NoReply:
         try:
             status = self._process.wait(1)
         except subprocess.TimeoutExpired:
-            return Lost(Outcome.ADAPTER_ERROR, "it closed its standard output")
+            return NoReply(Outcome.ADAPTER_ERROR, "it closed its standard output")
         how = f"it exited with status {status}"
         if status < 0:
             how = f"it was killed by signal {-status} ({signal.strsignal(-status)})"
         if self._partial_line:
             how += f", in the middle of the line {bytes(self._partial_line[:200])!r}"
-        return Lost(Outcome.CRASH, how)
+        return NoReply(Outcome.CRASH, how, signal=max(-status, 0))

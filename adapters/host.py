@@ -1,19 +1,22 @@
 """Serves a Python adapter over the protocol, so that its crashes and hangs stay in one process.
 
-python -m llconform.adapters.host MODULE:CLASS
+python -m llconform.adapters.host MODULE:CLASS [--fingerprint]
 """
 
 import faulthandler
 import os
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
+import psutil
 
 from llconform.adapters.adapter import Adapter
+from llconform.adapters.fingerprints import shared_libraries
 from llconform.adapters.in_process import call
-from llconform.adapters.loading import load_adapter
+from llconform.adapters.loading import fingerprint_of, load_adapter
 from llconform.adapters.protocol import PROTOCOL, Greeting, Reply
 from llconform.cases.errors import CannotTest
 from llconform.cases.outcomes import NoAnswer, Outcome
@@ -49,18 +52,27 @@ def _reply_line(id: int, result: object) -> bytes:
     return msgspec.json.encode(reply, enc_hook=repr) + b"\n"
 
 
-def main(target: str) -> None:
+def main(target: str, *options: str) -> None:
     # Libraries print. Replies get a descriptor of their own, and all else goes to stderr.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.stdout = sys.stderr
     faulthandler.enable()
+    ours = dict(sys.modules)
     try:
         adapter = load_adapter(target)
     except CannotTest as error:
         sys.exit(str(error))
-    serve(adapter, sys.stdin.buffer, replies)
+    if "--fingerprint" in options:
+        our_files = {
+            Path(getattr(each, "__file__", None) or "").resolve() for each in ours.values()
+        }
+        libraries = shared_libraries([psutil.Process()]) - our_files
+        replies.write(fingerprint_of(adapter, sys.modules.keys() - ours, libraries).encode())
+        replies.flush()
+    else:
+        serve(adapter, sys.stdin.buffer, replies)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -7,8 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from llconform.adapters.adapter import Adapter, Unsupported
+from llconform.adapters.crash_sites import site_of_error
+from llconform.adapters.declarations import accepted
 from llconform.adapters.implementation import Implementation, Supervision
-from llconform.cases.case import AnswerT, CaseT, Operation
+from llconform.adapters.loading import fingerprint_of
+from llconform.cases.case import AnswerT, Case, CaseT, Operation
 from llconform.cases.outcomes import NoAnswer, Outcome
 
 
@@ -26,14 +29,18 @@ def call(handler: Callable[[Any], AnswerT], case: object) -> AnswerT | NoAnswer:
     except Unsupported as refusal:
         return NoAnswer(Outcome.UNSUPPORTED, str(refusal))
     except Exception as error:
-        trace = "".join(traceback.format_tb(error.__traceback__.tb_next, limit=-6))  # type: ignore[union-attr]
-        return NoAnswer(Outcome.CRASH, f"{type(error).__name__}: {error}\n{trace}".rstrip())
+        # Enough frames of a stack overflow to show which functions recur.
+        depth = 40 if isinstance(error, RecursionError) else 6
+        frames = traceback.format_tb(error.__traceback__.tb_next, limit=-depth)  # type: ignore[union-attr]
+        detail = f"{type(error).__name__}: {error}\n{''.join(frames)}".rstrip()
+        return NoAnswer(Outcome.CRASH, detail, site=site_of_error(detail))
 
 
 class InProcess(Implementation):
     def __init__(self, adapter: Adapter, supervision: Supervision | None = None) -> None:
         super().__init__(supervision or Supervision())
-        self.declaration = adapter.declaration()
+        self.declaration = accepted(adapter.declaration())
+        self._adapter = adapter
         self._handlers = adapter.handlers()
 
     def ask(
@@ -48,22 +55,27 @@ class InProcess(Implementation):
     def close(self) -> None:
         """There is no process to end."""
 
+    def fingerprint(self) -> str:
+        return fingerprint_of(self._adapter, modules=(), libraries=())
+
     def _until_overdue(
-        self, handler: Callable[[Any], AnswerT], cases: Sequence[object]
+        self, handler: Callable[[Any], AnswerT], cases: Sequence[Case]
     ) -> list[AnswerT | NoAnswer]:
         if threading.current_thread() is not threading.main_thread():
             return [call(handler, case) for case in cases]  # Only the main thread gets signals.
         replies: list[AnswerT | NoAnswer] = []
-        # The timer counts CPU time: it leaves SIGALRM to others, and ignores a busy machine.
+        seconds = self.timeout
+        # The timer counts CPU time: it leaves SIGALRM to others, and a stall needs no second try.
         before = signal.signal(signal.SIGPROF, _interrupt)
         try:
             for case in cases:
-                signal.setitimer(signal.ITIMER_PROF, self.timeout)
+                seconds = self.confirming_timeout(case) or self.timeout
+                signal.setitimer(signal.ITIMER_PROF, seconds)
                 replies.append(call(handler, case))
         except _Overdue:
             self.losses += 1
             if len(replies) < len(cases):
-                detail = f"no answer in {self.timeout:g} s"
+                detail = f"no answer in {seconds:g} s"
                 replies.append(NoAnswer(Outcome.TIMEOUT, detail, restarted=True))
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)

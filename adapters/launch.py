@@ -5,17 +5,19 @@ import pkgutil
 import re
 import shlex
 import sys
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import entry_points
 
 from llconform.adapters import libraries
 from llconform.adapters.implementation import Implementation, Supervision
 from llconform.adapters.in_process import InProcess
-from llconform.adapters.llvm.build import build_driver
-from llconform.adapters.llvm.installs import find_llvm
+from llconform.adapters.libraries import boost
+from llconform.adapters.llvm.build import driver
+from llconform.adapters.llvm.installs import Install, find_llvm
 from llconform.adapters.loading import CANNOT_LOAD, load_adapter
-from llconform.adapters.out_of_process import OutOfProcess
+from llconform.adapters.native import Program
+from llconform.adapters.out_of_process import HOST, OutOfProcess
 from llconform.adapters.reference import WholeReference
 from llconform.cases.errors import CannotTest, UsageError
 from llconform.cases.vocabularies import unknown_name
@@ -23,8 +25,6 @@ from llconform.cases.vocabularies import unknown_name
 ENTRY_POINT_GROUP = "llconform.adapters"
 _FORMS = ("reference", "llvm", "llvm:VERSION", "llvm:PATH", "py:module:Class", "exec:COMMAND")
 SPEC_HELP = f"{', '.join(_FORMS)} or an adapter's name"
-#: Bundled adapters that are programs of their own. Their modules define `command()`.
-_COMPILED = ("boost",)
 
 
 def is_real_llvm(spec: str) -> bool:
@@ -47,15 +47,23 @@ def launch(
     supervision: Supervision | None = None,
     *,
     in_process: bool = False,
+    is_baseline: bool = False,
 ) -> Implementation:
     """Start `spec`, building it first if need be. Only `suites` will be asked of it.
 
     With `in_process`, a Python adapter gets no process of its own, and its segfault is ours.
+    A baseline, the second side of a comparison, gets none of the variables that select a fork.
     """
-    supervision = supervision or Supervision()
+    supervision = replace(supervision or Supervision(), is_baseline=is_baseline)
+    if supervision.llvm_options and not is_real_llvm(spec):
+        raise CannotTest(f"{spec} is not LLVM, and takes no option {supervision.llvm_options[0]}")
     if spec == "reference":
         return InProcess(WholeReference(suites), supervision)
-    command = _builder(spec)(suites)
+    command = _resolved(spec)
+    if isinstance(command, Install):
+        command = driver(command, suites, for_plugins=bool(supervision.pass_plugins))
+    if isinstance(command, Program):
+        return OutOfProcess(replace(command, environment=supervision.environment()), supervision)
     if in_process and command == _hosted(command[-1]):
         return InProcess(load_adapter(command[-1]), supervision)
     try:
@@ -71,7 +79,7 @@ def launch(
 def check_spec(spec: str) -> None:
     """Refuse an IMPL that names nothing, without building or starting what it does name."""
     if spec != "reference":
-        _builder(spec)
+        _resolved(spec)
 
 
 def check_distinct(spec: str, other: str) -> None:
@@ -85,14 +93,13 @@ def check_distinct(spec: str, other: str) -> None:
             )
 
 
-def _builder(spec: str) -> Callable[[Sequence[str]], list[str]]:
-    """A function of the suites that builds what `spec` needs, and returns its command."""
+def _resolved(spec: str) -> Install | Program | list[str]:
+    """The LLVM, the program to build or the command that `spec` names."""
     kind, colon, rest = spec.partition(":")
     if is_real_llvm(spec):
-        llvm = find_llvm(rest)
-        return lambda suites: [str(build_driver(llvm, suites))]
-    if spec in _COMPILED:
-        return lambda _: list(import_module(f"{libraries.__name__}.{spec}").command())
+        return find_llvm(rest)
+    if spec == "boost":
+        return boost.PROGRAM
     if colon and kind == "exec":
         command = _words(rest)
     elif colon and kind == "py":
@@ -108,7 +115,7 @@ def _builder(spec: str) -> Callable[[Sequence[str]], list[str]]:
         raise UsageError(f"unknown implementation {spec!r}; did you mean {meant!r}?")
     else:
         raise unknown_name("implementation", spec, [*_FORMS, *adapters])
-    return lambda _: command
+    return command
 
 
 def _with_prefix(spec: str) -> str | None:
@@ -136,4 +143,4 @@ def _words(command: str) -> list[str]:
 
 def _hosted(target: str) -> list[str]:
     # -P, or a file in the current folder could stand in for a module of the standard library.
-    return [sys.executable, "-P", "-m", "llconform.adapters.host", target]
+    return [sys.executable, "-P", "-m", HOST, target]

@@ -13,9 +13,9 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -26,6 +26,7 @@ from llconform.cases.errors import CannotTest
 from llconform.cases.stored import write_whole
 
 _UNUSED_FOR = 30 * 24 * 3600
+_INCLUDE_VARIABLES = ("CXXFLAGS", "CPATH", "CPLUS_INCLUDE_PATH")
 
 
 def cache_folder() -> Path:
@@ -41,13 +42,6 @@ def _stamp(path: Path) -> tuple[str, int, int]:
     return str(path.resolve()), status.st_size, status.st_mtime_ns
 
 
-def _from_environment(variable: str) -> list[str]:
-    try:
-        return shlex.split(os.environ.get(variable, ""))
-    except ValueError as error:
-        raise CannotTest(f"cannot read {variable}: {error}") from error
-
-
 @dataclass(frozen=True)
 class Program:
     """A C++ program. It honours `CXX`, and `CXXFLAGS`, which go ahead of `compile_flags`."""
@@ -60,6 +54,7 @@ class Program:
     libraries: Sequence[Path] = ()
     #: What to tell a user whose build fails, such as the package to install.
     advice: str = ""
+    environment: Mapping[str, str] = field(default_factory=lambda: os.environ)
 
     def build(self) -> Path:
         """The path of the executable, which is built unless the cache has it."""
@@ -69,9 +64,21 @@ class Program:
                 objects = list(pool.map(self._compile, self.sources))
             link = [*map(str, objects), *self.link_flags]
             stamps = [_stamp(library) for library in self.libraries]
-            return self._make(self._folder / f"program-{_digest(link, stamps)}", link)
+            folders = [self.environment.get(name) for name in ("LIBRARY_PATH", "LD_RUN_PATH")]
+            return self._make(self._folder / f"program-{_digest(link, stamps, folders)}", link)
         except OSError as error:
             raise CannotTest(f"cannot build {self.name}: {error}") from error
+
+    def included_files(self) -> set[Path]:
+        """The sources and all their headers, as of the last `build`."""
+        listings = (self._listing(source).read_text() for source in self.sources)
+        return {Path(name) for listing in listings for name in listing.splitlines()}
+
+    def words_in(self, variable: str) -> list[str]:
+        try:
+            return shlex.split(self.environment.get(variable, ""))
+        except ValueError as error:
+            raise CannotTest(f"cannot read {variable}: {error}") from error
 
     @cached_property
     def _folder(self) -> Path:
@@ -80,38 +87,45 @@ class Program:
     @cached_property
     def _compiler(self) -> list[str]:
         """The start of every command."""
-        name, *arguments = _from_environment("CXX") or [shutil.which("g++") or "c++"]
+        name, *arguments = self.words_in("CXX") or [shutil.which("g++") or "c++"]
         if (path := shutil.which(name)) is None:
             raise CannotTest(
                 f"no C++ compiler ({name} was not found): install one, for example with "
                 "`apt-get install g++`, or name it in CXX"
             )
-        return [path, *arguments, "-O1", *_from_environment("CXXFLAGS")]
+        return [path, *arguments, "-O1", *self.words_in("CXXFLAGS")]
+
+    @cached_property
+    def _recipe(self) -> str:
+        return _digest(_stamp(Path(self._compiler[0])), self._compiler, self.compile_flags)
+
+    def _listing(self, source: Path) -> Path:
+        folders = [self.environment.get(name) for name in _INCLUDE_VARIABLES]
+        return self._folder / f"{source.stem}-{_digest(self._recipe, source, folders)}.includes"
 
     def _compile(self, source: Path) -> Path:
         arguments = [*self.compile_flags, str(source)]
-        recipe = _digest(_stamp(Path(self._compiler[0])), self._compiler, self.compile_flags)
-        listing = self._folder / f"{source.stem}-{_digest(recipe, source)}.includes"
+        listing = self._listing(source)
         # The user's own include folders can gain a header that shadows one in the stored listing.
-        if listing.exists() and not any(map(os.environ.get, ("CXXFLAGS", "CPATH"))):
-            target = self._object(source, recipe, listing.read_text().splitlines())
+        if listing.exists() and not any(map(self.environment.get, _INCLUDE_VARIABLES)):
+            target = self._object(source, listing.read_text().splitlines())
             if target.exists():
                 listing.touch()
                 return self._make(target, ["-c", *arguments])
         includes = self._includes(arguments)
         write_whole(listing, "\n".join(includes).encode())
-        return self._make(self._object(source, recipe, includes), ["-c", *arguments])
+        return self._make(self._object(source, includes), ["-c", *arguments])
 
     def _includes(self, arguments: Sequence[str]) -> list[str]:
         rule = self._run(["-M", "-MT", "object", *arguments]).replace("\\\n", " ")
         words = re.findall(r"(?:\\.|\S)+", rule.partition(":")[2])
         return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 
-    def _object(self, source: Path, recipe: str, includes: Sequence[str]) -> Path:
+    def _object(self, source: Path, includes: Sequence[str]) -> Path:
         contents = hashlib.sha256()
         for path in map(Path, includes):
             contents.update(path.read_bytes() if path.exists() else b"gone")
-        return self._folder / f"{source.stem}-{_digest(recipe, contents.digest())}.o"
+        return self._folder / f"{source.stem}-{_digest(self._recipe, contents.digest())}.o"
 
     def _make(self, target: Path, arguments: Sequence[str]) -> Path:
         with FileLock(f"{target}.lock"):
@@ -127,7 +141,9 @@ class Program:
 
     def _run(self, arguments: Sequence[str]) -> str:
         command = [*self._compiler, *arguments]
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        result = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", env=self.environment
+        )
         if result.returncode:
             errors = "\n".join(result.stderr.splitlines()[:40])
             raise CannotTest(

@@ -7,11 +7,11 @@ from typing import Any, Generic, Literal, cast
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from llconform.cases.case import EVERY_LLVM, AnswerT, Case, CaseT, Operation
+from llconform.adapters.crash_sites import site_of_error
+from llconform.adapters.declarations import accepted, mistake_in
+from llconform.cases.case import AnswerT, Case, CaseT, Operation
 from llconform.cases.declaration import Declaration
-from llconform.cases.errors import UsageError
 from llconform.cases.outcomes import NoAnswer, Outcome
-from llconform.cases.vocabularies import operation_named, suite_of, unknown_name, vocabulary
 
 PROTOCOL = 1
 
@@ -98,7 +98,7 @@ def read_reply(line: bytes, id: int, answer_type: type[AnswerT]) -> AnswerT | No
         case False, str(reason), UnsetType():
             return NoAnswer(Outcome.UNSUPPORTED, reason)
         case False, UnsetType(), str(message):
-            return NoAnswer(Outcome.CRASH, message)
+            return NoAnswer(Outcome.CRASH, message, site=site_of_error(message))
     if msgspec.json.decode(line, type=_Echo).op:
         raise Garbled("it echoed the request", line)
     raise Garbled('a reply needs exactly one of "answer", "unsupported" and "error"', line)
@@ -110,38 +110,7 @@ def read_greeting(line: bytes) -> Declaration:
         raise Garbled("it did not answer `hello` with a declaration", line)
     if greeting.protocol != PROTOCOL:
         raise Garbled(f"it speaks protocol {greeting.protocol}, and the kit {PROTOCOL}", line)
-    try:
-        _check_names(greeting)
-    except UsageError as error:
-        raise Garbled(f"its declaration has an {error}", line) from None
-    if problem := _impossible_number(greeting):
-        raise Garbled(f"in its declaration, {problem}", line)
-    return Declaration(**{name: getattr(greeting, name) for name in Declaration.__struct_fields__})
-
-
-def _impossible_number(declaration: Declaration) -> str | None:
-    """One that rules every case out, or that names no version, would leave nothing to test."""
-    newest, oldest = declaration.llvm_version, declaration.oldest_llvm_version
-    if newest not in EVERY_LLVM:
-        return f"`llvm_version` is {newest}, which is no major version of LLVM"
-    if oldest is not None and not EVERY_LLVM.start <= oldest <= newest:
-        return f"`oldest_llvm_version` is {oldest}, and must be from 1 to `llvm_version`, {newest}"
-    negative = (name for name, limit in declaration.limits.items() if limit < 0)
-    return next((f"the limit {name!r} is negative" for name in negative), None)
-
-
-def _check_names(declaration: Declaration) -> None:
-    """A misspelt name would silently change what is tested."""
-    for name in declaration.operations:
-        operation_named(name)
-    for suite in declaration.as_ir:
-        vocabulary(suite)
-    for kind, names in (
-        ("feature", declaration.features + declaration.lacks),
-        ("limit", tuple(declaration.limits)),
-    ):
-        for name in names:
-            words = vocabulary(suite_of(name))
-            table = words.features if kind == "feature" else words.limits
-            if name.partition(".")[2] not in table:
-                raise unknown_name(kind, name, (f"{words.suite}.{each}" for each in table))
+    if mistake := mistake_in(greeting):
+        raise Garbled(f"in its declaration, {mistake}", line)
+    fields = {name: getattr(greeting, name) for name in Declaration.__struct_fields__}
+    return accepted(Declaration(**fields))

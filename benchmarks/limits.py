@@ -23,7 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from ir.test_bad_input import NESTINGS, nested_pointers
 
-from llconform.adapters.child import LONGEST_LINE, Child, Lost
+from llconform.adapters.child import LONGEST_LINE, Child, NoReply
 from llconform.adapters.implementation import Supervision
 from llconform.commands.check import check
 from llconform.reference.ir.checking import check_text
@@ -147,8 +147,8 @@ def line_of(length: int) -> str:
     child = Child(["sh", "-c", f"head -c {length} /dev/zero; echo; read _"], Supervision())
     try:
         return "valid" if len(child.receive(SECONDS)) == length else "cut"
-    except Lost as lost:
-        return "unsupported" if "without ending the line" in str(lost) else str(lost)
+    except NoReply as trouble:
+        return "unsupported" if "without ending the line" in str(trouble) else str(trouble)
     finally:
         child.stop()
 

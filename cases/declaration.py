@@ -25,6 +25,10 @@ class Declaration(Struct, frozen=True, kw_only=True):
     limits: dict[str, int] = field(default_factory=dict)
     #: The suites whose cases it also wants as IR text.
     as_ir: tuple[str, ...] = ()
+    #: The passes that it runs through `transforms.pipeline`, by their names in `opt -passes`.
+    passes: tuple[str, ...] = ()
+    #: The `llvm_version` that was declared, if the kit has put the nearest that it knows there.
+    declared_llvm_version: int | None = None
 
 
 class Support:

@@ -64,7 +64,16 @@ def swell():
     time.sleep(len(kept))
 
 
+def stall_once(request, right):
+    if not os.path.exists("stalled"):
+        open("stalled", "w").close()
+        time.sleep(600)
+    reply(request, answer=right)
+
+
 MISDEEDS = {
+    "stall-once": stall_once,
+    "slow": lambda request, right: [time.sleep(1.5), reply(request, answer=right)],
     "wrong": lambda request, right: reply(request, answer={"idom": [1, *right["idom"][1:]]}),
     "short": lambda request, right: reply(request, answer={"idom": []}),
     "error": lambda request, right: reply(request, error=HOSTILE),

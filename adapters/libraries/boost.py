@@ -4,12 +4,9 @@ from pathlib import Path
 
 from llconform.adapters.native import Program
 
-
-def command() -> list[str]:
-    program = Program(
-        name="boost-adapter",
-        sources=[Path(__file__).resolve().with_suffix(".cpp")],
-        compile_flags=["-std=c++17"],
-        advice="It needs Boost's headers: for example, `apt-get install libboost-graph-dev`.",
-    )
-    return [str(program.build())]
+PROGRAM = Program(
+    name="boost-adapter",
+    sources=[Path(__file__).resolve().with_suffix(".cpp")],
+    compile_flags=["-std=c++17"],
+    advice="It needs Boost's headers: for example, `apt-get install libboost-graph-dev`.",
+)

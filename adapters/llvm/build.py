@@ -1,6 +1,7 @@
 """Builds the C++ driver against one install of LLVM."""
 
 import hashlib
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def driver_digest(suite: str) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 
-def build_driver(llvm: Install, suites: Sequence[str]) -> Path:
+def driver(llvm: Install, suites: Sequence[str], *, for_plugins: bool = False) -> Program:
     advice = f"The driver needs LLVM's headers and libLLVM. {install_advice(llvm.version)}"
     if not llvm.has_headers():
         raise CannotTest(f"{llvm.config} names an LLVM without headers. {advice}")
@@ -33,12 +34,27 @@ def build_driver(llvm: Install, suites: Sequence[str]) -> Path:
     libraries = [Path(name) for name in llvm.query("--libfiles")]
     return Program(
         name=f"llvm-{llvm.version}-driver",
-        sources=_sources(suites),
+        sources=[*_sources(suites), _SOURCES / "backtrace.cpp"],
         compile_flags=llvm.query("--cxxflags"),
         link_flags=[
+            *(_whole_archives(libraries) if for_plugins else ()),
             *llvm.query("--ldflags", "--libs", "--system-libs"),
-            f"-Wl,-rpath,{libraries[0].parent}",
+            *("-Xlinker", "-rpath", "-Xlinker", str(libraries[0].parent)),
+            "-rdynamic",  # Plugins and backtraces look a static LLVM's symbols up in the driver.
+            "-ldl",
         ],
         libraries=libraries,
         advice=advice,
-    ).build()
+    )
+
+
+def _whole_archives(libraries: Sequence[Path]) -> list[str]:
+    """A plugin may call what the driver does not. TableGen's options would clash with LLVM's."""
+    archives = [
+        str(path)
+        for path in libraries
+        if path.match("libLLVM*.a") and not path.match("libLLVMTableGen*")
+    ]
+    if sys.platform == "darwin":
+        return [word for path in archives for word in ("-force_load", path)]
+    return ["-Wl,--whole-archive", *archives, "-Wl,--no-whole-archive"] if archives else []

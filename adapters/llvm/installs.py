@@ -26,7 +26,11 @@ class Install:
         return f"llvm:{self.version}"
 
     def query(self, *options: str) -> list[str]:
-        return shlex.split(_ask(self.config, *options))
+        """Flags or files. llvm-config quotes nothing, though its folders may have spaces."""
+        folders = _ask(self.config, "--includedir", "--libdir", "--obj-root").splitlines()
+        any_folder = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
+        printed = _ask(self.config, *options)
+        return shlex.split(re.sub(any_folder, lambda found: shlex.quote(found[0]), printed))
 
     def tool(self, name: str) -> Path:
         return Path(_ask(self.config, "--bindir")) / name

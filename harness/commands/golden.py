@@ -29,11 +29,13 @@ Folder = Annotated[
 
 
 @contextmanager
-def _real_llvm(spec: str, suites: list[str] | None, seed: int) -> Iterator[Run]:
+def _real_llvm(spec: str, suites: list[str] | None, seed: int, is_baseline: bool) -> Iterator[Run]:
     if not is_real_llvm(spec):
         raise UsageError(f"golden answers come only from real LLVM, and {spec!r} is not llvm[:...]")
     settings = Settings(implementation=spec, suites=chosen_suites(suites), seed=seed)
-    with launch(spec, settings.suites) as implementation:
+    with launch(spec, settings.suites, is_baseline=is_baseline) as implementation:
+        if version := implementation.declaration.declared_llvm_version:
+            raise UsageError(f"the kit does not know LLVM {version}, and has no answers for it")
         yield Run(implementation, settings)
 
 
@@ -58,7 +60,7 @@ def record(
     if changed := [name for name in ("CXXFLAGS", "CPATH", "LD_PRELOAD") if os.environ.get(name)]:
         raise UsageError(f"unset {changed[0]}: golden answers come only from an unchanged LLVM")
     tally = Tally()
-    with _real_llvm(implementation, suite, seed) as run:
+    with _real_llvm(implementation, suite, seed, is_baseline=True) as run:
         for requirements in by_family(requirements_of(run.settings.suites)).values():
             record_family(run, requirements, folder, tally)
     version = run.implementation.declaration.version
@@ -70,7 +72,7 @@ def record(
 def verify(implementation: Llvm, suite: options.Suites = None, folder: Folder = BUNDLED) -> None:
     """Check that LLVM still gives its version's recorded answers."""
     tally = Tally()
-    with _real_llvm(implementation, suite, seed=0) as run:
+    with _real_llvm(implementation, suite, seed=0, is_baseline=False) as run:
         for family in by_family(requirements_of(run.settings.suites)):
             verify_family(run, family.name, folder, tally)
     version = run.implementation.declaration.version

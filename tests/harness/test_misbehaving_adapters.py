@@ -73,6 +73,41 @@ def test_a_mistaken_declaration_is_refused(declared, explanation):
         launch(fake(**declared), ["cfg"])
 
 
+@pytest.mark.parametrize("when", ["hello", "self-loop"])
+def test_a_timeout_that_does_not_recur_is_no_failure(when, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with launch(fake(f"{when}:stall-once"), ["cfg"], STRICT) as implementation:
+        assert list(implementation.ask(DOMINATORS, [PLAIN, LOOPING])) == [Dominators([None, 0])] * 2
+    assert (tmp_path / "stalled").exists()
+
+
+def test_a_shortened_timeout_is_not_retried(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with launch(fake("always:stall-once"), ["cfg"]) as implementation, implementation.waiting(0.5):
+        assert implementation.ask_one(DOMINATORS, PLAIN).outcome is Outcome.TIMEOUT
+
+
+@pytest.mark.parametrize(("demanding", "answered"), [(True, True), (False, False)])
+def test_a_demanding_case_gets_longer_the_second_time(demanding, answered, monkeypatch):
+    monkeypatch.setattr(Graph, "is_demanding", lambda _: demanding)
+    with launch(fake("always:slow"), ["cfg"], Supervision(timeout=1)) as implementation:
+        assert isinstance(implementation.ask_one(DOMINATORS, PLAIN), Dominators) is answered
+
+
+@pytest.mark.parametrize(("declared", "held_to"), [(99, 22), (23, 22), (7, 13), (16, 16)])
+def test_an_unknown_version_is_held_to_the_nearest_known(declared, held_to):
+    with launch(fake(llvm_version=declared, oldest_llvm_version=declared), ["cfg"]) as running:
+        declaration = running.declaration
+    assert declaration.llvm_version == declaration.oldest_llvm_version == held_to
+    assert declaration.declared_llvm_version == (None if declared == held_to else declared)
+
+
+def test_a_name_cannot_start_a_line_of_a_log():
+    with launch(fake(name="::a\n::error::b", version="1\r\x1b\u2028"), ["cfg"]) as running:
+        assert running.declaration.name == "a\\n::error::b"
+        assert running.declaration.version.isprintable()
+
+
 def test_stderr_alone_is_no_failure(cli):
     assert "conforms" in cli.certify(fake("always:noisy"))
 

@@ -3,6 +3,7 @@
 #include "driver.h"
 
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstdio>
@@ -70,18 +71,24 @@ bool Field::has(StringRef Key) const {
   return Found && !Field(*Found).isNull();
 }
 
-static Answer declare(Field) {
-  json::Array Names;
-  for (const auto &Entry : handlers())
-    if (Entry.getValue() != declare)
-      Names.push_back(Entry.getKey());
-  return json::Object{{"protocol", 1},
-                      {"name", "LLVM"},
-                      {"version", LLVM_VERSION_STRING},
-                      {"llvm_version", LLVM_VERSION_MAJOR},
-                      {"level", "exact"},
-                      {"operations", std::move(Names)},
-                      {"as_ir", json::Array(suitesWantingIR())}};
+// A suite adds the field NAME to the declaration by a handler for "hello.NAME".
+static Answer declare(Field Request) {
+  json::Object Declaration{{"protocol", 1},
+                           {"name", "LLVM"},
+                           {"version", LLVM_VERSION_STRING},
+                           {"llvm_version", LLVM_VERSION_MAJOR},
+                           {"level", "exact"},
+                           {"as_ir", json::Array(suitesWantingIR())}};
+  json::Array Operations;
+  for (const auto &Entry : handlers()) {
+    StringRef Name = Entry.getKey();
+    if (Name.consume_front("hello."))
+      Declaration[Name] = cantFail(Entry.getValue()(Request));
+    else if (Name != "hello")
+      Operations.push_back(Name);
+  }
+  Declaration["operations"] = std::move(Operations);
+  return Declaration;
 }
 
 static Operation Hello("hello", declare);
@@ -100,10 +107,14 @@ static json::Value reply(Field Request) {
 
 } // namespace llconform
 
-int main() {
+// The arguments are LLVM's own options, such as -force-vector-width=4.
+int main(int Count, char **Arguments) {
   // Passes may print. Replies get a descriptor of their own, and all else goes to stderr.
   raw_fd_ostream Replies(dup(STDOUT_FILENO), /*shouldClose=*/true);
   dup2(STDERR_FILENO, STDOUT_FILENO);
+
+  if (!cl::ParseCommandLineOptions(Count, Arguments, "", &errs()))
+    return 2;
 
   char *Line = nullptr;
   size_t Capacity = 0;

@@ -6,9 +6,11 @@
 #include "llvm-c/Target.h"
 #include "llvm-c/TargetMachine.h"
 #include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -20,11 +22,16 @@
 
 #include <cstdlib>
 #include <map>
+#include <set>
 #include <vector>
 
 using namespace llvm;
 
 namespace llconform {
+
+// As in `opt`. libLLVM leaves these options to its tools.
+static cl::opt<std::string> Processor("mcpu");
+static cl::list<std::string> Features("mattr", cl::CommaSeparated);
 
 // Null for a module without a triple, or with one that this build has no target for.
 static LLVMTargetMachineRef targetMachineFor(const std::string &Triple) {
@@ -38,7 +45,8 @@ static LLVMTargetMachineRef targetMachineFor(const std::string &Triple) {
   if (LLVMGetTargetFromTriple(Triple.c_str(), &Target, nullptr))
     return nullptr;
   return Machines[Triple] =
-             LLVMCreateTargetMachine(Target, Triple.c_str(), "", "", LLVMCodeGenLevelDefault,
+             LLVMCreateTargetMachine(Target, Triple.c_str(), Processor.c_str(),
+                                     join(Features, ",").c_str(), LLVMCodeGenLevelDefault,
                                      LLVMRelocDefault, LLVMCodeModelDefault);
 }
 
@@ -82,14 +90,26 @@ static SmallVector<StringRef, 2> pluginPaths() {
 
 static Answer transform(Field Request) {
   LLVMContext Context;
+  std::unique_ptr<LLVMContext> SecondContext;
   std::string Problem;
-  auto Module = readModule(Request["case"]["text"].text(), Context, Problem);
+  StringRef Text = Request["case"]["text"].text();
+  auto Module = readModule(Text, Context, Problem);
   if (!Module)
     return unsupported("LLVM rejects the module: " + Problem);
   std::string Triple = LLVMGetTarget(wrap(Module.get()));
   LLVMTargetMachineRef Machine = targetMachineFor(Triple);
-  if (!Machine && !Triple.empty())
-    return unsupported("this build has no target for " + Triple);
+  // A pass with an operation of its own is asked only about modules that say all about the target.
+  if (Request["op"].text() != "transforms.pipeline") {
+    if (!Machine && !Triple.empty())
+      return unsupported("this build has no target for " + Triple);
+  } else if (LLVM_VERSION_MAJOR >= 17 && Machine && Module->getDataLayoutStr().empty()) {
+    // `opt` infers the layout while it parses, as that decides the alignments that are left out.
+    auto Layout = reinterpret_cast<TargetMachine *>(Machine)->createDataLayout();
+    std::string Line = "target datalayout = \"" + Layout.getStringRepresentation() + "\"\n";
+    SecondContext = std::make_unique<LLVMContext>();
+    if (!(Module = readModule(Line + Text.str(), *SecondContext, Problem)))
+      return unsupported("LLVM rejects the module: " + Problem);
+  }
 
   std::string Pipeline = Request["case"]["pipeline"].text().str();
   auto Plugins = pluginPaths();
@@ -132,9 +152,29 @@ static Answer loopForms(Field Request) {
   return json::Object{{"loops", std::move(Loops)}};
 }
 
+// Under each heading that ends in "passes:" or "passes with params:", LLVM indents a name a line.
+static Answer passNames(Field) {
+  std::string Listing;
+  raw_string_ostream Stream(Listing);
+  PassBuilder().printPassNames(Stream);
+  SmallVector<StringRef, 0> Lines;
+  StringRef(Stream.str()).split(Lines, '\n', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+  std::set<std::string> Names;
+  bool InPasses = false;
+  for (StringRef Line : Lines) {
+    if (Line.front() != ' ')
+      InPasses = Line.contains(" passes") && !Line.contains("Machine");
+    else if (InPasses)
+      Names.insert(Line.trim().split('<').first.str());
+  }
+  return json::Array(Names);
+}
+
+static Operation PassNames("hello.passes", passNames);
 static Operation LoopForms("transforms.loop-forms", loopForms);
 
-// Each case spells out its pipeline, so one handler serves them all.
+// Each case spells out its pipeline, so one handler serves them all. Other passes have no
+// operation of their own.
 static Operation Pipelines[] = {
     {"transforms.pipeline", transform},
     {"transforms.break-crit-edges", transform},
