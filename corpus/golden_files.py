@@ -1,9 +1,11 @@
 """Golden files: what real LLVM answered to concrete cases.
 
 A family's file is JSON lines: a header, then one line per case. An answer is stored once, with the
-major versions of LLVM that gave it.
+major versions of LLVM that gave it. The header counts the cases and an index lists the files, so
+that a damaged copy cannot pass for a smaller corpus.
 """
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +18,10 @@ from llconform.cases.stored import decode_versioned, reading, stored_text, write
 GOLDEN_FORMAT = 1
 # Resolved, so that in an editable install the recorder writes to the checkout.
 BUNDLED = Path(__file__).resolve().with_name("golden")
+_INDEX = "families.txt"
+_INDEX_HEADING = (
+    "# The families that have a golden file here. `llconform golden record` writes this."
+)
 
 
 class Recording(Struct, frozen=True):
@@ -29,6 +35,8 @@ class Header(Struct):
     format: int
     family: str
     recordings: list[Recording]
+    #: The first release did not write it.
+    cases: int | None = None
 
 
 class Recorded(Struct, omit_defaults=True):
@@ -81,6 +89,34 @@ def _entry(line: str, number: int, versions: set[int]) -> Entry:
     return entry
 
 
+def _path_of(family: str, folder: Path) -> Path:
+    suite, _, name = family.partition(".")
+    return folder / suite / f"{name}.jsonl"
+
+
+def _indexed(folder: Path) -> set[str]:
+    path = folder / _INDEX
+    if folder != BUNDLED and not os.path.lexists(path):
+        return set()
+    with reading(path):
+        heading, *families = stored_text(path).splitlines()
+        if heading != _INDEX_HEADING:
+            raise UsageError("this is not llconform's index of golden files")
+    return set(families)
+
+
+def update_index(folder: Path, suite: str) -> None:
+    """List the suite's files that are there, so that one may be deleted and recorded afresh."""
+    before = _indexed(folder)
+    families = {family for family in before if family.partition(".")[0] != suite}
+    families |= {f"{suite}.{path.stem}" for path in (folder / suite).glob("*.jsonl")}
+    if families != before:
+        with reading(folder / _INDEX):
+            write_whole(
+                folder / _INDEX, "\n".join([_INDEX_HEADING, *sorted(families), ""]).encode()
+            )
+
+
 @dataclass
 class GoldenFile:
     path: Path
@@ -90,10 +126,11 @@ class GoldenFile:
     @classmethod
     def of(cls, family: str, folder: Path = BUNDLED) -> "GoldenFile":
         """The family's file, or an empty one if it has none yet."""
-        suite, _, name = family.partition(".")
-        path = folder / suite / f"{name}.jsonl"
+        path, is_indexed = _path_of(family, folder), family in _indexed(folder)
         with reading(path):
-            if not (path.exists() or path.is_symlink()):
+            if not os.path.lexists(path):
+                if is_indexed:
+                    raise UsageError("it is missing")
                 return cls(path, Header(GOLDEN_FORMAT, family, []))
             first, *lines = stored_text(path).rstrip().split("\n")
             header = decode_versioned(first, Header, GOLDEN_FORMAT)
@@ -103,6 +140,9 @@ class GoldenFile:
                 raise UsageError("it is truncated: no case follows the first line")
             versions = {each.llvm for each in header.recordings}
             entries = [_entry(line, number, versions) for number, line in enumerate(lines, 2)]
+            if header.cases not in (None, len(entries)):
+                problem = "truncated" if len(entries) < (header.cases or 0) else "damaged"
+                raise UsageError(f"it is {problem}: it has {len(entries)} cases of {header.cases}")
             return cls(path, header, entries)
 
     def replace_version(self, recording: Recording, answers: list[tuple[Raw, Recorded]]) -> None:
@@ -122,7 +162,9 @@ class GoldenFile:
     def save(self) -> None:
         with reading(self.path):
             if self.entries:
+                self.header.cases = len(self.entries)
                 lines = [self.header, *self.entries]
                 write_whole(self.path, msgspec.json.Encoder().encode_lines(lines))
             else:
                 self.path.unlink(missing_ok=True)
+        update_index(self.path.parent.parent, self.path.parent.name)

@@ -1,6 +1,7 @@
 """A stored file that is damaged or too new is refused by name and cause, and left as it was."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -20,6 +21,7 @@ from llconform.output import read_finding
 STORED = Path(__file__).with_name("stored") / "format-1"
 FINDING = min(STORED.glob("findings/*")) / "case.json"
 GOLDEN = b"".join((BUNDLED / "cfg/graphs.jsonl").read_bytes().splitlines(keepends=True)[:3])
+GOLDEN = re.sub(rb'"cases":\d+', b'"cases":2', GOLDEN, count=1)
 FUZZ = ("fuzz", "reference", "--suite=cfg", "--for=0.01s", "--jobs=1", "--out=out")
 
 

@@ -27,15 +27,16 @@ jobs:
       - uses: actions/cache/restore@v4
         with:
           path: llconform-out
-          key: campaign-${{ github.sha }}-${{ github.run_id }}
+          key: campaign-${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: campaign-${{ github.sha }}-
       - name: Fuzz
         run: llconform fuzz py:adapter:Dominance --for 5h
+      # A key can be saved only once, and a re-run keeps its run_id.
       - uses: actions/cache/save@v4
         if: always()
         with:
           path: llconform-out
-          key: campaign-${{ github.sha }}-${{ github.run_id }}
+          key: campaign-${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Show the summary
         if: always() && hashFiles('llconform-out/summary.md') != ''
         run: cat llconform-out/summary.md >> "$GITHUB_STEP_SUMMARY"

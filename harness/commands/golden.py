@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option, Typer
 from llconform.adapters.launch import is_real_llvm, launch
 from llconform.cases.errors import CannotTest, UsageError
 from llconform.commands import options
-from llconform.corpus.golden_files import BUNDLED
+from llconform.corpus.golden_files import BUNDLED, update_index
 from llconform.engine.recorder import Tally, record_family, verify_family
 from llconform.engine.run import Run
 from llconform.settings import Settings, chosen_suites
@@ -61,6 +61,8 @@ def record(
         raise UsageError(f"unset {changed[0]}: golden answers come only from an unchanged LLVM")
     tally = Tally()
     with _real_llvm(implementation, suite, seed, is_baseline=True) as run:
+        for name in run.settings.suites:
+            update_index(folder, name)
         for requirements in by_family(requirements_of(run.settings.suites)).values():
             record_family(run, requirements, folder, tally)
     version = run.implementation.declaration.version

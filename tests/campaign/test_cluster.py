@@ -1,11 +1,15 @@
 import json
+import os
 import subprocess
 import sys
+import time
 
 import pytest
 from command_line import fake, wait_until
 
-pytest.importorskip("distributed")
+from llconform.campaign import cluster as cluster_module
+
+distributed = pytest.importorskip("distributed")
 
 FAULTY = fake("self-loop:wrong", limits={"cfg.blocks": 8})
 
@@ -55,3 +59,62 @@ def test_a_campaign_outlives_a_worker_and_resumes_after_its_scheduler(cli, clust
     assert finding["shrunk"]
     cli(*command, "--for=1s", "--jobs=1", status=1)
     assert [each["path"] for each in cli.report()["findings"]] == [finding["path"]]
+
+
+@pytest.fixture
+def pool(cluster, monkeypatch):
+    """A unit is a Python statement, and its result the worker's process id."""
+
+    def perform(unit):
+        exec(unit, {"os": os, "time": time})
+        return str(os.getpid()).encode()
+
+    monkeypatch.setattr(cluster_module.worker, "perform", perform)
+    monkeypatch.setattr(cluster_module, "_LONGEST_PAUSE", 0.5)
+    monkeypatch.setattr(cluster_module, "_REFRESH_EVERY", 0.1)
+    pool = cluster_module.ClusterPool(cluster[0], None)
+    wait_until(lambda: pool.workers() == 2)
+    yield pool
+    pool.close()
+
+
+def performed(pool, ticket, unit=b"pass"):
+    pool.submit(ticket, unit)
+    ((collected, result),) = wait_until(lambda: pool.collect(0.1), seconds=30)
+    assert collected == ticket
+    return result
+
+
+def test_a_unit_that_kills_its_worker_is_not_run_again(pool):
+    assert performed(pool, 1, b"os._exit(1)") is None
+    survivor = performed(pool, 2)
+    pool.exclude(2)
+    assert survivor and pool.workers() == 0 and not pool.has_room()
+
+
+def test_a_hung_worker_gets_no_more_units(pool, tmp_path):
+    started, done = tmp_path / "started", tmp_path / "done"
+    hang = f"os.mkdir('{started}')\nwhile not os.path.exists('{done}'): time.sleep(0.1)"
+    pool.submit(1, hang.encode())
+    wait_until(started.exists)
+    pool.abandon(1)
+    assert pool.workers() == 1
+    assert len({performed(pool, ticket) for ticket in range(2, 8)}) == 1
+    done.touch()
+
+
+def test_the_unit_of_a_paused_worker_goes_to_another(pool, monkeypatch):
+    pause = b"""if True:
+        import distributed
+        worker = distributed.get_worker()
+        worker.memory_manager.memory_limit = 1
+        worker.memory_manager.memory_spill_fraction = False
+    """
+    monkeypatch.setattr(cluster_module, "_REFRESH_EVERY", 1000)
+    paused = performed(pool, 1, pause)
+    time.sleep(1)  # Dask looks at its memory ten times a second.
+    pool.submit(2, b"pass")
+    monkeypatch.setattr(cluster_module, "_REFRESH_EVERY", 0.1)
+    ((_, result),) = wait_until(lambda: pool.collect(0.1), seconds=30)
+    assert result not in (paused, None)
+    assert pool.workers() == 1

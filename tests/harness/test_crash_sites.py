@@ -176,8 +176,8 @@ def test_a_log_is_no_site():
     assert site_of_error("no block %a at 3") == site_of_error("no block %b at 4") != ""
 
 
-def test_defects_of_a_pass(llvm, tmp_path):
-    plugin = tmp_path / "crashing.so"
+def test_defects_of_a_pass(newest_llvm, tmp_path):
+    llvm, plugin = newest_llvm, tmp_path / "crashing.so"
     source = Path(__file__).with_name("crashing_plugin.cpp")
     flags = [*llvm.query("--cxxflags"), "-shared", "-fPIC", "-s"]
     subprocess.run(["c++", *flags, source, "-o", plugin], check=True)

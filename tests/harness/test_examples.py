@@ -55,6 +55,12 @@ def test_workflow_command_runs(cli, path):
     assert "conforms" in (cli.out / "summary.md").read_text()
 
 
+def test_a_rerun_of_the_nightly_campaign_saves_under_a_new_key():
+    lines = (EXAMPLES / "github-actions/nightly.yml").read_text().splitlines()
+    (key,) = {line.strip() for line in lines if line.strip().startswith("key:")}
+    assert "github.run_id" in key and "github.run_attempt" in key
+
+
 @pytest.fixture(scope="module")
 def is_valid():
     schema = protocol_schema()

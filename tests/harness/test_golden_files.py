@@ -1,9 +1,11 @@
 import json
+import re
 
 import pytest
 
+from llconform.cases.errors import UsageError
 from llconform.cases.vocabularies import SUITES
-from llconform.corpus.golden_files import BUNDLED, GoldenFile
+from llconform.corpus.golden_files import BUNDLED, GoldenFile, update_index
 from llconform.suites.catalogue import by_family, requirements_of
 
 RECORDED_VERSIONS = {13, 14, 16, 19, 22}
@@ -25,6 +27,41 @@ def test_every_comparison_has_recorded_answers(suite):
     for family, requirements in by_family(requirements_of([suite])).items():
         recorded = {a.op for entry in GoldenFile.of(family.name).entries for a in entry.answers}
         assert [r.id for r in requirements if r.compares and r.operation.name not in recorded] == []
+
+
+def test_every_bundled_file_is_indexed_and_counted():
+    families = {f"{path.parent.name}.{path.stem}" for path in BUNDLED.glob("*/*.jsonl")}
+    assert set((BUNDLED / "families.txt").read_text().splitlines()[1:]) == families
+    assert [each for each in families if not GoldenFile.of(each).header.cases] == []
+
+
+@pytest.fixture
+def copy(tmp_path):
+    (tmp_path / "cfg").mkdir()
+    (path := tmp_path / "cfg/graphs.jsonl").write_text((BUNDLED / "cfg/graphs.jsonl").read_text())
+    update_index(tmp_path, "cfg")
+    return path
+
+
+def test_a_file_that_is_cut_between_lines_or_missing_is_refused(copy, tmp_path):
+    copy.write_text("".join(copy.read_text().splitlines(keepends=True)[:-1]))
+    with pytest.raises(UsageError, match=r"graphs\.jsonl: it is truncated"):
+        GoldenFile.of("cfg.graphs", tmp_path)
+    copy.unlink()
+    with pytest.raises(UsageError, match=r"graphs\.jsonl: it is missing"):
+        GoldenFile.of("cfg.graphs", tmp_path)
+
+
+def test_a_file_of_the_first_release_opens(copy, tmp_path):
+    (tmp_path / "families.txt").unlink()
+    copy.write_text(re.sub(r',"cases":\d+', "", copy.read_text(), count=1))
+    assert GoldenFile.of("cfg.graphs", tmp_path).entries == GoldenFile.of("cfg.graphs").entries
+
+
+def test_a_users_file_is_not_taken_for_the_index(tmp_path):
+    (tmp_path / "families.txt").write_text("mine")
+    with pytest.raises(UsageError, match="not llconform's index"):
+        update_index(tmp_path, "cfg")
 
 
 def test_recording_is_repeatable_and_a_changed_answer_is_noticed(cli, newest_llvm):
