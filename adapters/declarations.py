@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM, OLDEST_LLVM
-from llconform.cases.declaration import Declaration
+from llconform.cases.declaration import Declaration, lackable
 from llconform.cases.errors import UsageError
 from llconform.cases.vocabularies import operation_named, suite_of, unknown_name, vocabulary
 
@@ -53,12 +53,12 @@ def _check_names(declaration: Declaration) -> None:
         operation_named(name)
     for suite in declaration.as_ir:
         vocabulary(suite)
-    for kind, names in (
-        ("feature", declaration.features + declaration.lacks),
-        ("limit", tuple(declaration.limits)),
+    for kind, names, known in (
+        ("feature", declaration.features, lambda suite: vocabulary(suite).features),
+        ("feature", declaration.lacks, lackable),
+        ("limit", tuple(declaration.limits), lambda suite: vocabulary(suite).limits),
     ):
         for name in names:
-            words = vocabulary(suite_of(name))
-            table = words.features if kind == "feature" else words.limits
+            table = known(suite := suite_of(name))
             if name.partition(".")[2] not in table:
-                raise unknown_name(kind, name, (f"{words.suite}.{each}" for each in table))
+                raise unknown_name(kind, name, (f"{suite}.{each}" for each in table))

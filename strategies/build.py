@@ -1,8 +1,9 @@
 """Modules as plain data, for builders."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Final
 
 from llconform.cases.build import VOCABULARY, BuildCase
@@ -15,12 +16,14 @@ from llconform.cases.build.features import (
     is_indirect_call,
 )
 from llconform.cases.case import NEWEST_LLVM
-from llconform.cases.ir_text.reductions.values import remove_instruction
+from llconform.cases.declaration import Support
+from llconform.cases.ir_text import FEATURES
 from llconform.reference.ir import model as ir
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.reader import read_module
 from llconform.strategies.arguments import checked_names
 from llconform.strategies.choices import Choices, RandomChoices, strategy
+from llconform.strategies.feature_examples import examples
 from llconform.strategies.gep.addresses import gep_case
 from llconform.strategies.gep.terrain import Terrain
 from llconform.strategies.ir import generate_module
@@ -87,6 +90,24 @@ def build_cases(
     return strategy(partial(sized, features=features, require=require, version=version))
 
 
+@lru_cache(maxsize=8)
+def examples_by_feature(support: Support) -> dict[str, list[BuildCase]]:
+    """The feature examples that the data can hold, under the feature that each is about."""
+    found, version = defaultdict(list), support.releases[0]
+    for feature, _, text in examples(version):
+        feature = "vector" if feature == "splat" else feature  # The data has only its elements.
+        if feature != "bare" and feature not in support.features:
+            continue
+        with suppress(Indescribable):
+            case = BuildCase.of(read_module(text, version), version)
+            features = case.features()
+            if features & FEATURES.keys() <= LANGUAGE_FEATURES.keys() and support.covers(case):
+                found[next((it for it in INTERFACE_FEATURES if it in features), feature)].append(
+                    case
+                )
+    return dict(found)
+
+
 def _keep_to(allowed: Collection[str], module: ir.Module, version: int) -> None:
     """Mend or remove the instructions that have other `INTERFACE_FEATURES`."""
     layout = DataLayout.parse(module.data_layout, version)
@@ -97,12 +118,18 @@ def _keep_to(allowed: Collection[str], module: ir.Module, version: int) -> None:
             if isinstance(each, ir.CmpXchg | ir.AtomicRMW) and "atomic-alignment" not in allowed:
                 each.align = default_alignment(each, layout)
             if "indirect-call" not in allowed and is_indirect_call(each) and not each.is_terminator:
-                remove_instruction(each)
+                _remove(each)
         while "foldable" not in allowed and (
             foldable := list(filter(is_foldable, function.instructions()))
         ):
             for each in foldable:
                 _unfold(each, function)
+
+
+def _remove(instruction: ir.Instruction) -> None:
+    if instruction.use_count:
+        instruction.replace_all_uses_with(ir.null_value(instruction.type))
+    instruction.erase()
 
 
 def _unfold(instruction: ir.Instruction, function: ir.Function) -> None:
@@ -115,7 +142,7 @@ def _unfold(instruction: ir.Instruction, function: ir.Function) -> None:
         or function.attributes != ir.EMPTY_ATTRIBUTE_LIST
         or function.calling_convention
     ):
-        remove_instruction(instruction)
+        _remove(instruction)
         return
     argument = ir.Argument(operand.type, function, len(function.arguments))
     function.arguments = (*function.arguments, argument)

@@ -1,7 +1,7 @@
 """What a builder must do: emit the module that it was asked for. Being valid is not enough."""
 
-from collections.abc import Collection
-from functools import partial
+from collections.abc import Callable, Collection
+from functools import lru_cache, partial
 from typing import Final
 
 from llconform.cases.build import BUILD, VOCABULARY, BuildCase, Built
@@ -13,7 +13,7 @@ from llconform.cases.outcomes import Level
 from llconform.reference.ir.checking import Verdict, check_text
 from llconform.reference.ir.model import Module, Named
 from llconform.reference.ir.reader import read_module
-from llconform.strategies.build import address_case, generate_build_case
+from llconform.strategies.build import address_case, examples_by_feature, generate_build_case
 from llconform.strategies.choices import Choices
 from llconform.suites.requirement import Family, Inconclusive, Mismatch, Requirement, Suite
 
@@ -116,6 +116,33 @@ def _case_about(name: str, choices: Choices, support: Support) -> BuildCase:
     )
 
 
+@lru_cache(maxsize=8)
+def _feature_examples(support: Support) -> list[BuildCase]:
+    return [case for cases in examples_by_feature(support).values() for case in cases]
+
+
+def _family(
+    name: str,
+    generate: Callable[[Choices, Support], BuildCase],
+    *,
+    golden: int,
+    drawn: int,
+    bulk: int,
+    weight: float = 1,
+) -> Family[BuildCase]:
+    subject = "bare" if name == "function" else name
+    return Family(
+        f"build.{name}",
+        generate,
+        golden,
+        drawn,
+        bulk,
+        exhaustive=lambda support, _: examples_by_feature(support).get(subject, []),
+        weight=weight,
+        feature_examples=_feature_examples,
+    )
+
+
 def _require(
     family: Family[BuildCase],
     statement: str,
@@ -143,7 +170,7 @@ def _require_feature(name: str, feature: Feature) -> None:
     bulk = 40 if name in _WIDE else 8
     first, last = feature.versions.first, feature.versions.last
     _require(
-        Family(f"build.{name}", partial(_case_about, name), golden=1, drawn=0, bulk=bulk, weight=0),
+        _family(name, partial(_case_about, name), golden=1, drawn=0, bulk=bulk, weight=0),
         f"A module is built as it is given when it has {feature.meaning}.",
         # To fold as it goes is a builder's right, so `core` never gives it the chance.
         level=Level.EXACT if name == "foldable" else Level.CORE,
@@ -157,15 +184,15 @@ def _bare_case(choices: Choices, support: Support) -> BuildCase:
 
 
 _require(
-    Family("build.function", _bare_case, golden=2, drawn=2, bulk=15, weight=0),
+    _family("function", _bare_case, golden=2, drawn=2, bulk=15, weight=0),
     "Functions are declared and defined with their signatures, and return what they are told to.",
 )
 for _name, _feature in _FEATURES.items():
     if _name in VOCABULARY.features:
         _require_feature(_name, _feature)
 _require(
-    Family(
-        "build.address-type",
+    _family(
+        "address-type",
         lambda choices, support: address_case(choices, support.features, _version(support)),
         golden=3,
         drawn=2,
@@ -177,10 +204,10 @@ _require(
 )
 
 _require(
-    Family("build.few-features", _few_features_case, golden=4, drawn=3, bulk=200, weight=0.5),
+    _family("few-features", _few_features_case, golden=4, drawn=3, bulk=200, weight=0.5),
     "A module is built as it is given when a few features meet in it.",
 )
-_ANY = Family("build.any-module", _any_case, golden=2, drawn=3, bulk=100)
+_ANY = _family("any-module", _any_case, golden=2, drawn=3, bulk=100)
 _require(_ANY, "A module is built as it is given, whichever features meet in it.")
 
 

@@ -5,8 +5,10 @@ each of its rules. A case bears on just one of them.
 """
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import groupby
+from operator import attrgetter
 from typing import Final
 
 from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM
@@ -19,11 +21,13 @@ from llconform.cases.verify.specimens import Specimen, specimens_of
 from llconform.reference.ir.model.versions import ALWAYS
 from llconform.strategies import corners
 from llconform.strategies.choices import Choices, Weighted
+from llconform.strategies.feature_examples import EDGE_CASE, examples_for
 from llconform.strategies.invalid.generator import generate_candidate, usable_specimens
+from llconform.strategies.invalid.neighbours import valid_neighbours
 from llconform.strategies.invalid.setting import Setting
 from llconform.strategies.invalid.stretches import STRETCHES
 from llconform.suites.corners import corner_family
-from llconform.suites.requirement import Family, Mismatch, Profile, Requirement, Suite
+from llconform.suites.requirement import Controls, Family, Mismatch, Profile, Requirement, Suite
 
 suite = Suite("verify")
 
@@ -102,22 +106,46 @@ def _word(verdict: Verdict) -> str:
     return "valid, with broken debug info" if verdict.broken_debug_info else "valid"
 
 
+def _wrong_on_valid(problem: str, answer: Verdict, expected: Verdict) -> Mismatch:
+    return Mismatch("valid", problem, _word(expected), _word(answer), error=answer.error)
+
+
 def _accepts(_case: Candidate, answer: Verdict, expected: Verdict) -> None:
     if answer.valid != expected.valid:
-        raise Mismatch("valid", "the verdict is wrong", _word(expected), _word(answer))
+        raise _wrong_on_valid("the verdict is wrong", answer, expected)
 
 
 def _accepts_debug_info(case: Candidate, answer: Verdict, expected: Verdict) -> None:
     _accepts(case, answer, expected)
     if answer.broken_debug_info != expected.broken_debug_info:
-        raise Mismatch("valid", "the debug info is sound", _word(expected), _word(answer))
+        raise _wrong_on_valid("the debug info is sound", answer, expected)
 
 
 def _rejects(rule: str, _case: Candidate, answer: Verdict, expected: Verdict) -> None:
-    if answer.valid != expected.valid or (
-        answer.valid and answer.broken_debug_info != expected.broken_debug_info
+    if expected.valid and not answer.valid:
+        raise _wrong_on_valid("broken debug info does not make a module invalid", answer, expected)
+    if answer.valid and (
+        not expected.valid or answer.broken_debug_info != expected.broken_debug_info
     ):
-        raise Mismatch(rule, STATEMENTS.get(rule, "it is invalid"), _word(expected), _word(answer))
+        # What has no statement is a syntax error, of which there are many kinds.
+        problem, gap = (STATEMENTS[rule], ()) if rule in STATEMENTS else ("it is invalid", None)
+        raise Mismatch(rule, problem, _word(expected), _word(answer), gap=gap)
+
+
+def _is_sound(answer: Verdict) -> bool:
+    return answer.valid and not answer.broken_debug_info
+
+
+@lru_cache(maxsize=8)
+def _examples(support: Support, edge_cases: bool) -> list[Candidate]:
+    chosen = (each for each in examples_for(support) if (each.feature == EDGE_CASE) == edge_cases)
+    cases = (Candidate(text=each.text, llvm_version=each.version) for each in chosen)
+    return list(filter(support.covers, cases))
+
+
+@lru_cache(maxsize=8)
+def _feature_examples(support: Support) -> list[Candidate]:
+    return [*_examples(support, False), *_examples(support, True)]
 
 
 def _has_fault(rule: str | None, case: Candidate) -> bool:
@@ -134,6 +162,7 @@ def _add_group(group: str) -> None:
         examples=partial(_specimens, group),
         exhaustive=partial(_beyond_golden, group),
         weight=_BULK[group] / 100,
+        feature_examples=_feature_examples,
     )
     level = Level.EXACT if group in _EXACT_GROUPS else Level.CORE
     suite.add(
@@ -148,6 +177,7 @@ def _add_group(group: str) -> None:
             concerns=partial(_has_fault, None),
         )
     )
+    is_accepted = _is_sound if group == "debug-info" else attrgetter("valid")
     breaking = [each for each in specimens_of(group) if each.breaks_rule]
     for rule in dict.fromkeys(each.rule for each in breaking):
         versions = [each.versions for each in breaking if each.rule == rule]
@@ -161,6 +191,7 @@ def _add_group(group: str) -> None:
                 partial(_rejects, rule),
                 compares=True,
                 concerns=partial(_has_fault, rule),
+                controls=Controls(valid_neighbours, is_accepted),
                 llvm_versions=range(
                     min(each.first for each in versions), max(each.last for each in versions) + 1
                 ),
@@ -171,7 +202,30 @@ def _add_group(group: str) -> None:
 for _group in GROUPS:
     _add_group(_group)
 
-_corners: Final = corner_family("verify.corners", corners.candidates)
+_keywords: Final = Family(
+    "verify.keywords",
+    lambda choices, support: choices.pick(_examples(support, False) or [MODULE.example]),
+    golden=4,
+    drawn=0,
+    bulk=0,
+    exhaustive=lambda support, _: _examples(support, False),
+    weight=0,
+    feature_examples=_feature_examples,
+)
+
+
+@suite.requirement("verify.accepts.keywords", Level.CORE, MODULE, _keywords)
+def each_keyword_is_accepted(_case: Candidate, answer: Verdict) -> None:
+    """A small valid module is accepted, for each keyword in each place where it may stand."""
+    if not answer.valid:
+        raise _wrong_on_valid("the verdict is wrong", answer, Verdict(True))
+
+
+_corners: Final = replace(
+    corner_family("verify.corners", corners.candidates),
+    exhaustive=lambda support, _: _examples(support, True),
+    feature_examples=_feature_examples,
+)
 
 
 @suite.requirement("verify.corners", Level.EXACT, MODULE, _corners)

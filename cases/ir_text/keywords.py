@@ -1,11 +1,15 @@
-"""Keywords that can stand in each other's place, plainest first.
+"""The keywords of the language, and ladders of those that can stand in each other's place.
 
 Shrinking moves each keyword towards the head of its ladder. So a keyword that is left elsewhere
 has a part in the failure, and belongs in its signature.
 """
 
+import re
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Final
 
+from llconform.cases.ir_text.tokens import NAME, STRING
 from llconform.reference.ir.model import dwarf
 from llconform.reference.ir.model.attribute_table import (
     ATTRIBUTES,
@@ -17,6 +21,7 @@ from llconform.reference.ir.model.attribute_table import (
     Place,
 )
 from llconform.reference.ir.model.calling_conventions import CALLING_CONVENTIONS
+from llconform.reference.ir.model.debug_info import NODE_KINDS
 from llconform.reference.ir.model.globals import (
     SANITIZER_FLAGS,
     ComdatKind,
@@ -29,6 +34,7 @@ from llconform.reference.ir.model.opcodes import (
     FLOAT_PREDICATES,
     INLINE_ASM_FLAGS,
     INTEGER_PREDICATES,
+    OPCODES,
     Family,
     opcodes_in,
 )
@@ -108,3 +114,43 @@ def plainer(keyword: str) -> list[str]:
         if keyword in ladder
         for other in ladder[: min(ladder.index(keyword), _NEAR_THE_HEAD)]
     ]
+
+
+_OTHER_WORDS = """addrspace alias asm atomic blockaddress catch cc code_model comdat datalayout
+    distinct dso_local dso_local_equivalent dso_preemptable externally_initialized filter gc ifunc
+    default inrange metadata module no_cfi opaque partition personality poison ptrauth section
+    source_filename splat sync async syncscope target thread_local token triple undef uselistorder
+    uselistorder_bb volatile vscale x86_amx x86_mmx
+    #dbg_value #dbg_declare #dbg_assign #dbg_label #dbg_declare_value !DIExpression !DIArgList
+    isDefinition: virtuality: ret:"""
+_FIELDS = [field for kind in NODE_KINDS.values() for field in kind.fields.values()]
+#: With the kinds of debug-info node (`!DIFile`) and record (`#dbg_value`), and fields (`line:`).
+KEYWORDS: Final = frozenset().union(
+    *(RANKS, UNREMARKABLE, _OTHER_WORDS.split(), ATTRIBUTES, dwarf.OPERATIONS, dwarf.VIRTUALITIES),
+    *([opcode.name, *opcode.flags] for opcode in OPCODES.values()),
+    (keyword.partition("(")[0] for keyword in CALLING_CONVENTIONS),
+    (f"!{name}" for name in NODE_KINDS),
+    *([f"{field.name}:", *(field.names or ())] for field in _FIELDS),
+) - {"DIFlagZero", "DISPFlagZero"}  # LLVM reads neither.
+
+_COMMENT = r";[^\r\n]*|/\*(?s:.*?)\*/"
+_WORD = re.compile(
+    rf"{STRING}|{_COMMENT}|[%@$]{NAME}|[(,](?:\s|{_COMMENT})*+(\w++:)|[-\w$.]++:"
+    r"|(![-\w$.\\]+|#\w+|cc(?=\d)|\w+)"
+)
+
+
+@lru_cache(maxsize=8192)
+def keywords_in(text: str) -> frozenset[str]:
+    """Those that a parser meets in the text, however it is laid out."""
+    words = {field or word for field, word in set(_WORD.findall(text))}
+    # A location of `memory` is written as a field is.
+    words.update(name for name in MEMORY_LOCATIONS if f"{name}:" in words)
+    return KEYWORDS.intersection(words)
+
+
+def any_keyword(keywords: Iterable[str]) -> re.Pattern[str]:
+    """Quicker than `keywords_in`, and errs on the safe side: it also finds one in a string."""
+    ends = {"cc": r"(?![a-zA-Z_])"}
+    words = (re.escape(each) + ends.get(each, r"(?!\w)" * (each[-1] != ":")) for each in keywords)
+    return re.compile(rf"(?<![-\w%@$.])(?:{'|'.join(words)})")

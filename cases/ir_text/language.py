@@ -19,6 +19,8 @@ from llconform.reference.ir.model.globals import SANITIZER_FLAGS, Linkage
 from llconform.reference.ir.model.opcodes import (
     ATOMIC_OPERATIONS,
     FAST_MATH_FLAGS,
+    FLOAT_PREDICATES,
+    INTEGER_PREDICATES,
     OPCODES,
     Family,
     opcodes_in,
@@ -92,7 +94,8 @@ _ATTRIBUTE_VERSIONS = sorted({kind.versions.first for kind in _BARE_ATTRIBUTES} 
 _FAST_MATH = " ".join([*FAST_MATH_FLAGS, "fast"])
 _LINKAGES = " ".join(linkage for linkage in Linkage if linkage is not Linkage.EXTERNAL)
 _CONVENTIONS = " ".join(keyword.partition("(")[0] for keyword in CALLING_CONVENTIONS)
-_EXPRESSION = r"\b{}(?: \w+)*(?: inrange\(.*?\))? \("
+_MODIFIER = "|".join(("nuw|nsw|nusw|exact|inbounds", *INTEGER_PREDICATES, *FLOAT_PREDICATES))
+_EXPRESSION = rf"\b{{}}(?: (?:{_MODIFIER}))*(?: inrange\(.*?\))? \("
 _LASTING_EXPRESSIONS = " ".join(
     name for name, opcode in OPCODES.items() if LATEST_VERSION in opcode.constant
 )
@@ -336,3 +339,14 @@ def with_needs(*names: str) -> frozenset[str]:
             found.add(name)
             pending += FEATURES[name].needs.split()
     return frozenset(found)
+
+
+def feature_of_attribute(name: str, place: Place) -> str:
+    kind = ATTRIBUTES[name]
+    if kind.payload is Payload.TYPE:
+        return "type-attribute"
+    if kind.payload is Payload.NONE and kind.versions.first > OLDEST_VERSION:
+        return f"attributes-{kind.versions.first}"
+    if kind.payload in (Payload.NONE, Payload.ALIGNMENT, Payload.BYTES, Payload.UNWIND_TABLE):
+        return "function-attribute" if place is Place.FUNCTION else "parameter-attribute"
+    return name

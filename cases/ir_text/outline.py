@@ -13,6 +13,8 @@ Graph = dict[str, list[str]]
 _OPCODE = re.compile(rf"\n  (?:%{NAME} = )?(?:(?:must|no)?tail )?([a-z_]+)")
 _BODY = re.compile(r"^define .*\n((?:(?!\}).*\n)*)", re.MULTILINE)
 _LABEL = re.compile(rf"\n({NAME}):")
+_INSTRUCTION = re.compile(rf"^ +(?:(%{NAME}) = )?(.*)", re.MULTILINE)
+_LOCAL = re.compile(f"%{NAME}")
 _TARGET = re.compile(rf"label %({NAME})")
 
 
@@ -30,6 +32,18 @@ def graphs(text: str) -> list[Graph]:
         graph = {name: _TARGET.findall(block) for name, block in zip(pieces, pieces, strict=True)}
         found.append({name: [t for t in targets if t in graph] for name, targets in graph.items()})
     return found
+
+
+def has_use_above_definition(text: str) -> bool:
+    """Whether an instruction other than a phi uses a result that is defined further down."""
+    for body in _BODY.findall(text):
+        used: set[str] = set()
+        for result, operation in _INSTRUCTION.findall(body):
+            if not operation.startswith("phi "):
+                used.update(_LOCAL.findall(operation))
+            if result in used:
+                return True
+    return False
 
 
 def shapes(graph: Graph) -> frozenset[Shape]:

@@ -6,10 +6,12 @@ declared if it mentions them. Its pointers are typed, unless it is only for late
 """
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Final
 
 from llconform.cases.verify.diagnosis import diagnose
+from llconform.reference.ir.model import Module
 from llconform.reference.ir.model.types import LAST_TYPED_POINTER_VERSION
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.reader import InvalidError, read_module
@@ -61,11 +63,11 @@ def _mentions(text: str, name: str) -> bool:
     return re.search(rf"{name}(?![\w.])", text) is not None
 
 
-def _with_subject(fragment: str) -> str:
+def _with_subject(fragment: str, known: Mapping[str, str]) -> str:
     body = "".join(_BODY_LINE.findall(fragment))
     if not body or "define " in fragment:
         return fragment
-    parameters = [f"{type} {name}" for name, type in _PARAMETERS.items() if _mentions(body, name)]
+    parameters = [f"{type} {name}" for name, type in known.items() if _mentions(body, name)]
     personality = " personality i32 ()* @personality" * ("pad" in body or "invoke" in body)
     header = f"define void @{SUBJECT}({', '.join(parameters)}){personality}"
     return f"{_BODY_LINE.sub('', fragment)}{header} {{\nentry:\n{body}  ret void\n}}\n"
@@ -88,17 +90,30 @@ def _as_written(source: str, version: int) -> str:
     return tidy if version <= LAST_TYPED_POINTER_VERSION else _TYPED_POINTER.sub(r"ptr\1", tidy)
 
 
-@lru_cache(maxsize=4096)
-def module_text(fragment: str, version: int) -> str:
-    """The whole module as that version would print it, unless printing loses its fault."""
-    source = _with_declarations(_with_subject(fragment))
-    try:
-        module = read_module(source, version)
-    except InvalidError:
-        return _as_written(source, version)
+def completed(fragment: str, a: str = "") -> str:
+    """The text of the whole module. `a` is the type of one more parameter, `%a`."""
+    return _with_declarations(
+        _with_subject(fragment, {"%a": a, **_PARAMETERS} if a else _PARAMETERS)
+    )
+
+
+def read_with_full_names(source: str, version: int) -> Module:
+    """Fragments leave the types out of the names of intrinsics. Raises `ReadError`."""
+    module = read_module(source, version)
     for function in module.functions:
         if intrinsic := intrinsic_named(function.name, version):
             function.name = intrinsic.full_name(function.function_type) or function.name
+    return module
+
+
+@lru_cache(maxsize=4096)
+def module_text(fragment: str, version: int) -> str:
+    """The whole module as that version would print it, unless printing loses its fault."""
+    source = completed(fragment)
+    try:
+        module = read_with_full_names(source, version)
+    except InvalidError:
+        return _as_written(source, version)
     printed = print_module(module, version).lstrip()
     faults = {each.rule for each in admit(module, version)}
     return printed if diagnose(printed, version).faults == faults else _as_written(source, version)

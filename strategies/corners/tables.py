@@ -6,56 +6,24 @@ from typing import Final
 from llconform.cases.verify.diagnosis import diagnose
 from llconform.cases.verify.rules import TESTED_VERSIONS
 from llconform.reference.ir.model import dwarf
-from llconform.reference.ir.model.attribute_table import ATTRIBUTES, Payload, Place
+from llconform.reference.ir.model.attribute_table import ATTRIBUTES, Place
 from llconform.reference.ir.model.calling_conventions import CALLING_CONVENTIONS
 from llconform.reference.ir.model.debug_info import NODE_KINDS, Field, FieldType, NodeKind
 from llconform.reference.ir.model.opcodes import ATOMIC_OPERATIONS, OPCODES, Family
 from llconform.reference.ir.model.versions import ALWAYS, Versions
-
-_PAYLOADS: Final = {
-    Payload.NONE: "",
-    Payload.TYPE: "(i8)",
-    Payload.ALIGNMENT: "(4)",
-    Payload.BYTES: "(1)",
-    Payload.ALLOC_KIND: '("free")',
-    Payload.ALLOC_SIZE: "(1)",
-    Payload.CAPTURES: "(address)",
-    Payload.MEMORY: "(read)",
-    Payload.FLOAT_CLASSES: "(nan)",
-    Payload.UNWIND_TABLE: "",
-    Payload.VSCALE_RANGE: "(1,2)",
-    Payload.RANGE: "(i8 0, 2)",
-    Payload.RANGE_LIST: "((0, 1))",
-}
-_SUBJECTS: Final = {"nofpclass": "float"} | dict.fromkeys(
-    ("allocalign", "noext", "range", "signext", "zeroext"), "i8"
+from llconform.strategies.feature_examples.tables import (
+    least_fields,
+    node_definitions,
+    plain_value,
+    written_attribute,
 )
+
 _CASTS: Final = {
     "trunc": "i8 0 to i1",
     "zext": "i1 0 to i8",
     "uitofp": "i8 0 to half",
     "fptrunc": "float 0.0 to half",
     "fpext": "half 0.0 to float",
-}
-#: What makes a node sound, beside the fields that its table requires.
-_SOUND: Final = {
-    "DICompileUnit": {"language": "1"},
-    "DICompositeType": {"tag": "1", "baseType": "!3"},
-    "DIDerivedType": {"tag": "15"},
-    "DIGenericSubrange": {"count": "1", "lowerBound": "1", "stride": "1"},
-    "DIGlobalVariable": {"name": '"g"', "type": "!3"},
-    "DIGlobalVariableExpression": {"var": "!4", "expr": "!DIExpression()"},
-    "DIImportedEntity": {"tag": "8"},
-    "DISubprogram": {"spFlags": "0"},
-    "DISubrange": {"count": "1"},
-}
-#: Each mentions only those after it.
-_OTHER_NODES: Final = {
-    "!4": '!DIGlobalVariable(name: "g", type: !3)',
-    "!3": "!DIBasicType()",
-    "!2": "distinct !DISubprogram(unit: !5)",
-    "!5": "distinct !DICompileUnit(language: 1, file: !1)",
-    "!1": '!DIFile(filename: "a", directory: "")',
 }
 #: LLVM reads more for these than it keeps, or keeps it in another field.
 _ALTERED: Final = ("atom", "coroSuspendIdx", "dwarfAddressSpace", "factor", "ptrAuth")
@@ -65,7 +33,7 @@ _LEFT_OUT: Final = "nameTableKind"
 
 def _attributes() -> Iterator[str]:
     for name, kind in ATTRIBUTES.items():
-        written, type = name + _PAYLOADS[kind.payload], _SUBJECTS.get(name, "i8*")
+        written, type = written_attribute(name)
         if kind.places != Place.FUNCTION:
             yield f"declare void @f({type} {written})"
             yield f"declare {written} {type} @f()"
@@ -111,19 +79,6 @@ def _opcodes() -> Iterator[str]:
             yield f"@g = global i8 0 @e = global {type} {name} ({left}, {type} {right})"
 
 
-def _plain(field: Field) -> str:
-    match field.type:
-        case FieldType.STRING:
-            return '"a"'
-        case FieldType.BOOL:
-            return "false" if field.default else "true"
-        case FieldType.METADATA:
-            return {"scope": "!2", "file": "!1"}[field.name] if field.nonempty else "null"
-        case FieldType.METADATA_LIST:
-            return "{null}"
-    return "1"
-
-
 def _edges(field: Field) -> Iterator[str]:
     match field.type:
         case FieldType.UNSIGNED | FieldType.UNSIGNED_OR_METADATA | FieldType.ENUM:
@@ -137,10 +92,7 @@ def _edges(field: Field) -> Iterator[str]:
 
 def _node(kind: NodeKind, fields: dict[str, str]) -> str:
     """A node that the verifier would refuse, or LLVM alter, is left unused, and so is only read."""
-    written = ", ".join(f"{name}: {value}" for name, value in fields.items())
-    text = f"!0 = distinct !{kind.name}({written})"
-    for name, node in _OTHER_NODES.items():
-        text += f" {name} = {node}" * (name in text)
+    text = node_definitions(kind.name, fields)
     used = f"!n = !{{!0}} {text}"
     faults = (fault for each in TESTED_VERSIONS for fault in diagnose(used, each).faults)
     is_altered = any(name.startswith(_ALTERED) for name in fields)
@@ -150,8 +102,7 @@ def _node(kind: NodeKind, fields: dict[str, str]) -> str:
 def _debug_nodes() -> Iterator[str]:
     seen: set[int] = set()
     for kind in NODE_KINDS.values():
-        required = {name: _plain(field) for name, field in kind.fields.items() if field.required}
-        least = required | _SOUND.get(kind.name, {})
+        least = least_fields(kind)
         yield _node(kind, least)
         for name in least:
             yield _node(kind, {key: value for key, value in least.items() if key != name})
@@ -159,7 +110,7 @@ def _debug_nodes() -> Iterator[str]:
             if name == _LEFT_OUT:
                 continue
             if field.versions != ALWAYS or (field.type is FieldType.BOOL and id(field) not in seen):
-                yield _node(kind, least | {name: _plain(field)})
+                yield _node(kind, least | {name: plain_value(field)})
             if id(field) not in seen:
                 yield from (_node(kind, least | {name: value}) for value in _edges(field))
             seen.add(id(field))

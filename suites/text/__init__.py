@@ -5,6 +5,7 @@ one unknown keyword fails one requirement. Whole modules then try the features t
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,13 +14,16 @@ from llconform.cases.declaration import Support
 from llconform.cases.ir_text import FEATURES, with_needs
 from llconform.cases.outcomes import Level
 from llconform.cases.text import PARSE, REPRINT, SPELLINGS, Parsed, Reprinted, Source
+from llconform.cases.verify.diagnosis import diagnose
+from llconform.cases.verify.rules import STATEMENTS
 from llconform.reference.ir.model.versions import ALWAYS, Versions
 from llconform.strategies import corners
 from llconform.strategies import text as generators
 from llconform.strategies.choices import Choices, RandomChoices
 from llconform.strategies.text import Dialect, examples
+from llconform.strategies.text.feature_examples import examples_by_family, feature_examples
 from llconform.suites.corners import corner_family
-from llconform.suites.requirement import Family, Mismatch, Requirement, Suite
+from llconform.suites.requirement import Controls, Family, Mismatch, Profile, Requirement, Suite
 from llconform.suites.text.checks import (
     is_accepted,
     keeps_the_module,
@@ -46,6 +50,10 @@ def _dialect(support: Support, version: int) -> Dialect:
     return Dialect(min(max(version, OLDEST_LLVM), NEWEST_LLVM), support.features)
 
 
+def _examples_about(name: str, support: Support, _: Profile) -> list[Source]:
+    return examples_by_family(support).get(name, [])
+
+
 def _family(
     name: str,
     generate: Callable[[Choices, Dialect], Source],
@@ -53,6 +61,7 @@ def _family(
     *,
     versions: Versions = ALWAYS,
     chosen: Callable[[Dialect], Iterable[Source]] = lambda _: (),
+    is_valid: bool = True,
 ) -> Family[Source]:
     def in_a_followed_version(choices: Choices, support: Support) -> Source:
         followed = range(support.oldest_llvm_version, support.llvm_version + 1)
@@ -64,6 +73,8 @@ def _family(
         f"text.{name}",
         in_a_followed_version,
         examples=lambda support: chosen(_dialect(support, support.llvm_version)),
+        exhaustive=partial(_examples_about, name),
+        feature_examples=feature_examples if is_valid else None,
         **effort._asdict(),
     )
 
@@ -156,28 +167,51 @@ def _each_flaw(dialect: Dialect) -> Iterator[Source]:
 
 _require("A module of functions that only return", _family("bare", generators.bare, _FEW))
 _flawed = _family(
-    "syntax-errors", generators.flawed, _Effort(0, 5, 120, weight=0.05), chosen=_each_flaw
+    "syntax-errors",
+    generators.flawed,
+    _Effort(0, 5, 120, weight=0.05),
+    chosen=_each_flaw,
+    is_valid=False,
 )
 
 
-@suite.requirement("text.syntax-errors.parse", Level.CORE, PARSE, _flawed)
+def _repaired(source: Source) -> list[Source]:
+    return [Source(text=source.printed(), llvm_version=source.llvm_version)]
+
+
+@suite.requirement(
+    "text.syntax-errors.parse",
+    Level.CORE,
+    PARSE,
+    _flawed,
+    controls=Controls(_repaired, lambda answer: answer.accepted),
+)
 def syntax_errors_are_found(source: Source, answer: Parsed) -> None:
     """A text with one syntax error is not accepted."""
     if answer.accepted:
-        raise Mismatch("parse.accepts", "a syntax error is accepted", _slip(source), "accepted")
+        raise _accepted("parse.accepts", source, "accepted")
 
 
-@suite.requirement("text.syntax-errors.read", Level.CORE, REPRINT, _flawed)
+@suite.requirement(
+    "text.syntax-errors.read",
+    Level.CORE,
+    REPRINT,
+    _flawed,
+    controls=Controls(_repaired, lambda answer: answer.text is not None),
+)
 def syntax_errors_give_no_module(source: Source, answer: Reprinted) -> None:
     """A text with one syntax error gives an error, and no module."""
     if answer.text is not None:
-        raise Mismatch("reprint.accepts", "a syntax error is accepted", _slip(source), answer.text)
+        raise _accepted("reprint.accepts", source, answer.text)
 
 
-def _slip(source: Source) -> str:
+def _accepted(at_fault: str, source: Source, actual: str) -> Mismatch:
     assert source.flaw is not None
     line = source.text.count("\n", 0, source.flaw.start) + 1
-    return f"an error: {source.flaw.name} at line {line}"
+    expected = f"an error: {source.flaw.name} at line {line}"
+    return Mismatch(
+        at_fault, "a syntax error is accepted", expected, actual, gap=(source.flaw.name,)
+    )
 
 
 for _name in FEATURES:
@@ -225,7 +259,11 @@ _require(
     ),
 )
 
-_corners = corner_family("text.corners", corners.sources)
+_corners = replace(
+    corner_family("text.corners", corners.sources),
+    exhaustive=partial(_examples_about, "corners"),
+    feature_examples=feature_examples,
+)
 
 
 # What features an invalid text has cannot be told, so it takes them all.
@@ -235,6 +273,8 @@ def corners_are_read_as_llvm_does(source: Source, answer: Reprinted, expected: R
     if expected.text is None:
         if answer.text is not None:
             problem = "an invalid text is accepted"
-            raise Mismatch("reprint.accepts", problem, expected.error or "", answer.text)
+            faults = diagnose(source.text, source.llvm_version).faults
+            gap = tuple(sorted(faults.intersection(STATEMENTS))) or None
+            raise Mismatch("reprint.accepts", problem, expected.error or "", answer.text, gap=gap)
     else:
         prints_as_llvm(source, answer, expected)

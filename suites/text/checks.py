@@ -12,14 +12,18 @@ _MODULE_ID = re.compile(r"\A\s*; ModuleID = .*\n")
 _SOURCE_FILENAME = re.compile(r"\A\s*source_filename = .*\n")
 
 
+def _rejected(at_fault: str, expected: str, error: str) -> Mismatch:
+    return Mismatch(at_fault, "valid text is rejected", expected, error, error=error)
+
+
 def is_accepted(source: Source, answer: Parsed) -> None:
     if not answer.accepted:
-        raise Mismatch("parse.rejects", "valid text is rejected", "accepted", answer.error or "")
+        raise _rejected("parse.rejects", "accepted", answer.error or "")
 
 
 def keeps_the_module(source: Source, answer: Reprinted) -> None:
     if answer.text is None:
-        raise Mismatch("reprint.rejects", "valid text is rejected", source.text, answer.error or "")
+        raise _rejected("reprint.rejects", source.text, answer.error or "")
     if answer.text == source.text:
         return
     version = source.last_llvm_version or source.llvm_version

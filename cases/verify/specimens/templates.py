@@ -32,7 +32,7 @@ def _within(bounds: Versions, written: re.Match[str]) -> Versions:
     return Versions(int(written["first"] or bounds.first), int(written["last"] or bounds.last))
 
 
-def _alternatives(holes: str) -> Iterator[str]:
+def alternatives(holes: str) -> Iterator[str]:
     parts = re.split(r"<<(.+?)>>(?!>)", holes)
     options = [part.split("/") if index % 2 else [part] for index, part in enumerate(parts)]
     return map("".join, product(*options))
@@ -48,6 +48,6 @@ def filled_templates(templates: str) -> Iterator[Filled]:
     for template in _TEMPLATE.finditer(templates):
         for filling in _FILLING.finditer(template["rest"]):
             versions = _within(_within(ALWAYS, template), filling)
-            for holes in _alternatives(filling["holes"]):
+            for holes in alternatives(filling["holes"]):
                 text = _filled(template["text"], holes)
                 yield Filled(template["name"], filling["sign"], versions, text)

@@ -17,6 +17,12 @@ from functools import cache
 from importlib.resources import files
 from typing import Final
 
+from llconform.reference.ir.model.attributes import (
+    AttributeList,
+    AttributeSet,
+    AttributeValue,
+    MemoryEffects,
+)
 from llconform.reference.ir.model.type_rules import lanes
 from llconform.reference.ir.model.types import (
     I1,
@@ -106,7 +112,7 @@ class Intrinsic:
         """The name of its declaration with this type, if it can have that type."""
         overloads = self.match(type)
         return (
-            None if overloads is None else ".".join(["llvm", self.name, *map(_suffix, overloads)])
+            None if overloads is None else ".".join(["llvm", self.name, *map(mangled, overloads)])
         )
 
     def _result_types(self, result: Type) -> tuple[Type, ...]:
@@ -115,8 +121,9 @@ class Intrinsic:
         return () if result is VOID and not self.results else (result,)
 
 
-def _suffix(type: Type) -> str:
-    parts = "".join(map(_suffix, type.subtypes if not isinstance(type, NamedStructType) else ()))
+def mangled(type: Type) -> str:
+    """The type as it is written in the name of an overloaded intrinsic."""
+    parts = "".join(map(mangled, type.subtypes if not isinstance(type, NamedStructType) else ()))
     match type:
         case PointerType():
             return f"p{type.address_space}{parts}"
@@ -131,7 +138,7 @@ def _suffix(type: Type) -> str:
         case FunctionType():
             return f"f_{parts}{'vararg' * type.vararg}f"
         case TargetType():
-            return f"t{'_'.join([type.name, *map(_suffix, type.types), *map(str, type.integers)])}t"
+            return f"t{'_'.join([type.name, *map(mangled, type.types), *map(str, type.integers)])}t"
         case FloatType():
             return _SPECIAL_SUFFIXES.get(type.name, f"f{type.bits}")
     return _SPECIAL_SUFFIXES.get(str(type), str(type))
@@ -217,3 +224,15 @@ def has_builtin_attributes(name: str, version: int) -> bool:
     return name.startswith("llvm.") and (
         is_target_intrinsic(name) or intrinsic_named(name, version) is not None
     )
+
+
+@cache
+def pure_intrinsic_attributes(version: int) -> AttributeList:
+    """What LLVM puts on an intrinsic that touches no memory, whatever the text says."""
+    keywords: dict[str, AttributeValue] = dict.fromkeys(
+        ("nofree", "nosync", "nounwind", "speculatable", "willreturn")
+    )
+    keywords.update({"memory": MemoryEffects.of(0)} if version >= 16 else {"readnone": None})
+    keywords.update(dict.fromkeys(["nocallback"] * (version >= 15)))
+    keywords.update(dict.fromkeys(["nocreateundeforpoison"] * (version >= 22)))
+    return AttributeList(AttributeSet(keywords))

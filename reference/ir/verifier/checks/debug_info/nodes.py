@@ -98,6 +98,7 @@ def _tags(always: str, **later: Versions) -> dict[object, Versions]:
 
 _TAGS: Final = {
     "DIBasicType": _tags("base_type unspecified_type string_type"),
+    "DIFixedPointType": _tags("base_type"),
     "DIStringType": _tags("string_type"),
     "DIDerivedType": _tags(
         "typedef pointer_type ptr_to_member_type reference_type rvalue_reference_type const_type"
@@ -235,6 +236,15 @@ def composite_elements(type: DINode, context: Context) -> bool:
     if has_flag(type, "Vector"):
         return [kind_of(each) for each in elements] == ["DISubrange"]
     return context.version < 22 or None not in elements
+
+
+@NODE.rule("debug.fixed-point", "DIFixedPointType", since(21))
+def fixed_point(type: DINode, _: Context) -> bool:
+    """A fixed-point type must have a fixed-point encoding, and only its own kind of scale."""
+    encodings = [dwarf.ENCODINGS[f"DW_ATE_{sign}_fixed"] for sign in ("signed", "unsigned")]
+    is_rational = type["kind"] == dwarf.FIXED_POINT_KINDS["Rational"]
+    unused = ("factor",) if is_rational else ("numerator", "denominator")
+    return type["encoding"] in encodings and not any(type[name] for name in unused)
 
 
 @NODE.rule("debug.checksum", "DIFile")
