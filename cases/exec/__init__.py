@@ -7,11 +7,9 @@ from msgspec import Struct
 
 from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM, Operation, Vocabulary
 from llconform.cases.exec.features import PROGRAM_FEATURES, features_of
-from llconform.cases.exec.outcomes import EXTERNAL, Run, padding, settled
-from llconform.cases.exec.runnable import Runnable
-from llconform.cases.exec.slices import ENTRY
+from llconform.cases.exec.outcomes import Run, padding, settled
+from llconform.cases.exec.runnable import ENTRY, Runnable
 from llconform.cases.exec.values import Buffer
-from llconform.reference.ir.model import I64, FunctionType, Module
 
 __all__ = ["ENTRY", "RUN", "VOCABULARY", "Buffer", "Execution", "Run", "Runnable", "Runs"]
 
@@ -31,21 +29,6 @@ class Execution(Runnable, frozen=True, kw_only=True):
     def runs(self) -> list[Run | None]:
         """By the interpreter; None for an input on which the program is not fully defined."""
         return [settled(self.shared_module, each, self.padding) for each in self.behaviours]
-
-    def is_well_formed(self) -> bool:
-        return None not in self.runs
-
-    def can_shrink_to(self, module: Module) -> bool:
-        """All that it declares must be there to link to, and runs must not share state."""
-        links = all(
-            each.is_intrinsic
-            or not each.is_declaration
-            or each.name.endswith("personality_v0")
-            or (each.name, each.value_type) == (EXTERNAL, FunctionType(I64, [I64]))
-            for each in module.functions
-        )
-        is_defined = not any(each.is_declaration for each in module.variables)
-        return links and is_defined and super().can_shrink_to(module)
 
     @cached_property
     def _features(self) -> frozenset[str]:

@@ -5,7 +5,7 @@ from typing import cast
 
 from msgspec import Struct
 
-from llconform.cases.exec.slices import ENTRY
+from llconform.cases.exec.runnable import ENTRY
 from llconform.cases.exec.values import Number, number_of
 from llconform.reference.ir.execution import Behaviour, Unknown, reals
 from llconform.reference.ir.execution.encoding import encode

@@ -1,4 +1,4 @@
-"""What the suites whose cases are IR text share: the case, its features and how it shrinks."""
+"""What the suites whose cases are IR text share: the case and its features."""
 
 from llconform.cases.ir_text.case import IRText
 from llconform.cases.ir_text.language import FEATURES, Feature, with_needs

@@ -1,19 +1,15 @@
 """The base of every case that is a module. Text is its encoding."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
-
-from msgspec.structs import replace
 
 from llconform.cases.case import NEWEST_LLVM, Case
 from llconform.cases.ir_text import outline
 from llconform.cases.ir_text.features import notable_features
-from llconform.cases.ir_text.reductions import simpler_texts
-from llconform.reference.ir.model import Function, Module
+from llconform.reference.ir.model import Module
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.reader import read_module
-from llconform.reference.ir.verifier import verify
 
 
 class IRText(Case, frozen=True, kw_only=True, omit_defaults=True):
@@ -55,16 +51,6 @@ class IRText(Case, frozen=True, kw_only=True, omit_defaults=True):
     def printed(self) -> str:
         """The text in LLVM's own layout, from which sizes and features are read."""
         return self.text
-
-    def can_shrink_to(self, module: Module) -> bool:
-        """Whether a simpler module would make as good a case as this one. It must not change it."""
-        functions = map(module.get, self.entries)
-        has_entries = all(isinstance(it, Function) and not it.is_declaration for it in functions)
-        return has_entries and not verify(module, self.llvm_version)
-
-    def reductions(self) -> Iterator[Self]:
-        for text in simpler_texts(self.printed(), self.llvm_version, self.can_shrink_to):
-            yield replace(self, text=text)
 
     @cached_property
     def opcodes(self) -> list[str]:

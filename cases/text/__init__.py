@@ -1,22 +1,15 @@
 """The `text` suite's vocabulary: reading IR text, and printing it back."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 from typing import Self
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM, OLDEST_LLVM, Operation, Vocabulary
 from llconform.cases.ir_text import FEATURES, IRText
-from llconform.cases.ir_text.reductions import simpler_texts
-from llconform.cases.shrinking import deletions
-from llconform.cases.text.flaws import FLAWS, Flaw, flawed_texts
+from llconform.cases.text.flaws import FLAWS, Flaw
 from llconform.cases.text.spellings import SPELLINGS, respelled
 from llconform.reference.ir.printer import print_module
-
-_SITES_TRIED = 3
 
 
 class Source(IRText, frozen=True, kw_only=True, omit_defaults=True):
@@ -55,19 +48,6 @@ class Source(IRText, frozen=True, kw_only=True, omit_defaults=True):
         departures = [self.flaw.name] if self.flaw else self.spellings
         # Shapes would add a tenth to the cost of a case, and matter little to a reader of text.
         return [*set(self.opcodes), *departures]
-
-    def reductions(self) -> Iterator[Self]:
-        printed, version = self.printed(), self.llvm_version
-        for fewer in deletions(self.spellings):
-            yield self.spelled(printed, version, fewer)
-        for simpler in simpler_texts(printed, version, self.can_shrink_to):
-            if self.flaw:
-                for text, flaw in islice(flawed_texts(simpler, self.flaw.name), _SITES_TRIED):
-                    yield replace(self, text=text, flaw=flaw)
-            elif self.spellings:
-                yield self.spelled(simpler, version, self.spellings)
-            else:
-                yield replace(self, text=simpler)
 
 
 class Reprinted(Struct, frozen=True, omit_defaults=True):

@@ -2,22 +2,18 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property, partial
-from typing import Self
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from llconform.cases.case import effect_name
 from llconform.cases.exec import ENTRY, Runnable
+from llconform.cases.exec.values import input_comments
 from llconform.cases.ir_text.tokens import without_comments
 from llconform.cases.transforms.features import features_of
-from llconform.cases.transforms.passes import GPU_TRIPLE, PASSES, needs_gpu, passes_in, subject_of
-from llconform.cases.transforms.pruning import pruned
+from llconform.cases.transforms.passes import subject_of
 from llconform.reference.ir.checking import Checked, check_text
-from llconform.reference.ir.model import Module
-from llconform.reference.ir.printer import print_module
 
 _BODY = re.compile(r"^define .*\n((?:(?!\}).*\n)*)", re.MULTILINE)
 
@@ -60,8 +56,8 @@ class Transformation(Runnable, frozen=True, kw_only=True):
 
     def ir(self) -> str:
         command = shlex.join(["opt", "-S", f"-passes={self.pipeline}", "case.ll"])
-        lines = [*command.splitlines(), *(f"input: {list(each)}" for each in self.inputs)]
-        return "".join(f"; {line}\n" for line in lines) + self.text
+        lines = [*command.splitlines(), *(f"from {line}" for line in self.origin.splitlines())]
+        return "".join(f"; {line}\n" for line in lines) + input_comments(self.inputs) + self.text
 
     def show(self) -> str:
         return self.ir()
@@ -81,29 +77,6 @@ class Transformation(Runnable, frozen=True, kw_only=True):
             yield effect_name(
                 self.pipeline, "changed" if self.is_changed_in(answer) else "unchanged"
             )
-
-    def can_shrink_to(self, module: Module) -> bool:
-        """It must still meet the preconditions of the passes."""
-        opcodes = {op.opcode for function in module.functions for op in function.instructions()}
-        for each in passes_in(self.pipeline):
-            if opcodes & each.refused_terminators(self.llvm_version):
-                return False
-        target = module.triple, module.data_layout
-        if needs_gpu(self.pipeline) and target != (GPU_TRIPLE, self.shared_module.data_layout):
-            return False
-        return super().can_shrink_to(module)
-
-    def reductions(self) -> Iterator[Self]:
-        if self.inputs:
-            yield replace(self, inputs=())
-        if "loop-mssa(" in self.pipeline and self.subject() in PASSES:
-            yield replace(self, pipeline=self.pipeline.replace("loop-mssa(", "loop("))
-        if len(self.inputs) <= 1:
-            for module in filter(self.can_shrink_to, pruned(self.shared_module, self.module)):
-                case = replace(self, text=print_module(module, self.llvm_version))
-                vars(case).update(shared_module=module)
-                yield case
-        yield from super().reductions()
 
 
 def _code(text: str) -> list[list[str]]:

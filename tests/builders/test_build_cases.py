@@ -11,6 +11,7 @@ from llconform.cases.build.description import Indescribable
 from llconform.cases.declaration import Declaration, Support
 from llconform.cases.ir_text.tokens import without_comments
 from llconform.engine.sources import nth_case
+from llconform.reduce.cases import reductions
 from llconform.reference.ir.model.opcodes import OPCODES
 from llconform.reference.ir.reader import read_module
 from llconform.reference.ir.verifier import verify
@@ -65,7 +66,7 @@ def test_reductions_are_valid_and_bring_nothing_to_fold():
     features = set(VOCABULARY.features) - {"foldable"}
     for seed in range(3):
         case = generate_build_case(RandomChoices(seed), min_size=8, max_size=12, features=features)
-        simpler = list(islice(case.reductions(), 30))
+        simpler = list(islice(reductions(case), 30))
         assert simpler
         assert not any(verify(c.assembled()) or "foldable" in c.features() for c in simpler)
 

@@ -8,6 +8,7 @@ from msgspec import json
 
 from llconform.cases.exec import Execution
 from llconform.cases.exec.features import features_of
+from llconform.reduce.cases import reductions
 from llconform.reference.ir.execution import run
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.reader import read_module
@@ -96,9 +97,9 @@ def test_unknown_feature_is_named():
 
 def test_reductions_are_valid_and_defined():
     case = generate_execution(RandomChoices(3), Options(max_blocks=5, max_statements=6, inputs=1))
-    reductions = list(islice(case.reductions(), 0, 150, 3))
-    assert len(reductions) > 20
-    for each in reductions:
+    simpler = list(islice(reductions(case), 0, 150, 3))
+    assert len(simpler) > 20
+    for each in simpler:
         fresh = json.decode(each.encoded(), type=Execution)
         assert not verify(fresh.module(), fresh.llvm_version)
         assert None not in fresh.runs

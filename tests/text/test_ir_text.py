@@ -5,6 +5,7 @@ import re
 import pytest
 
 from llconform.cases.ir_text import IRText, difference
+from llconform.reduce.cases import reductions
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.reader import read_module
 from llconform.reference.ir.verifier import verify
@@ -52,7 +53,7 @@ def test_names_and_strings_are_not_taken_for_keywords():
 
 
 def shrunk(case, still_fails):
-    while smaller := next((c for c in case.reductions() if still_fails(c.text)), None):
+    while smaller := next((c for c in reductions(case) if still_fails(c.text)), None):
         assert verify(smaller.module(), smaller.llvm_version) == []
         case = smaller
     return case
@@ -83,7 +84,7 @@ def test_shrinking_ends_in_the_same_case_from_anywhere(feature, pattern, version
 
 def test_reductions_are_as_llvm_would_print_them():
     module = generate_module(RandomChoices(1), max_size=6, require=["debug-record"], density=0)
-    for case in IRText.of(module).reductions():
+    for case in reductions(IRText.of(module)):
         assert print_module(case.module()) == case.text
         assert "!dbg" not in case.text or "Debug Info Version" in case.text
 

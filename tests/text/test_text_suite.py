@@ -9,6 +9,7 @@ from llconform.adapters.reference.text import Reference
 from llconform.cases.declaration import Declaration, Support
 from llconform.cases.text import FLAWS, PARSE, REPRINT, SPELLINGS, Reprinted, Source
 from llconform.cases.text.spellings import layout
+from llconform.reduce.cases import reductions
 from llconform.strategies import text
 from llconform.strategies.choices import RandomChoices
 from llconform.suites.requirement import Mismatch
@@ -33,11 +34,11 @@ def test_every_spelling_and_flaw_finds_a_place():
 
 def test_a_spelled_or_flawed_case_stays_so_as_it_shrinks():
     spelled = text.one_spelling(RandomChoices(3), text.Dialect(), "crlf")
-    plain, *others = spelled.reductions()
+    plain, *others = reductions(spelled)
     assert plain.spellings == () and "\r" not in plain.text
     assert others and all("\r\n" in each.text for each in others if each.text)
     flawed = text.flawed(RandomChoices(3), text.Dialect(), "missing-comma")
-    assert {Reference().parse(each).accepted for each in flawed.reductions()} == {False}
+    assert {Reference().parse(each).accepted for each in reductions(flawed)} == {False}
 
 
 def test_other_conventions_pass_at_core_and_fail_at_exact():

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from llconform.cases.errors import CannotTest
 from llconform.cases.transforms import Transformation, Transformed
 from llconform.cases.transforms.passes import as_run_by, passes_in, subject_of
+from llconform.reduce.cases import reductions
 from llconform.reference.ir.verifier import verify
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.transforms import generate_for_pipeline, transformations
@@ -54,7 +55,7 @@ def test_modules_are_valid_and_defined(name, version):
 @settings(max_examples=15, deadline=None, database=None)
 @given(transformations("lcssa,fix-irreducible", version=19))
 def test_a_chosen_pipeline_has_the_preconditions_of_its_passes(case):
-    for each in (case, *islice(case.reductions(), 3)):
+    for each in (case, *islice(reductions(case), 3)):
         assert not each.features() & {"switch", "indirectbr", "invoke", "callbr"}
 
 

@@ -12,7 +12,8 @@ from llconform.cases.ir_text.features import language_features
 from llconform.cases.verify import Candidate
 from llconform.cases.verify.diagnosis import diagnose
 from llconform.cases.verify.fragments import module_text
-from llconform.cases.verify.specimens import simplest_texts
+from llconform.reduce.cases import reductions
+from llconform.reduce.verify import simplest_fixtures
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.invalid import generate_invalid_module, invalid_modules
 from llconform.strategies.invalid.stretches import STRETCHES
@@ -63,20 +64,20 @@ def test_impossible_options_are_refused_at_once(options, problem):
 @pytest.mark.parametrize("seed", range(8))
 def test_reductions_keep_exactly_the_fault(seed):
     module = generate_invalid_module(RandomChoices(seed), max_size=8)
-    for smaller in islice(Candidate(text=module.text, llvm_version=22).reductions(), 15):
+    for smaller in islice(reductions(Candidate(text=module.text, llvm_version=22)), 15):
         assert smaller.diagnosis.faults == {module.rule}
 
 
 def test_shrinking_ends_at_the_simplest_specimen():
     rule = "ssa.dominates-use"
     module = generate_invalid_module(RandomChoices(1), rules=[rule])
-    simplest = next(Candidate(text=module.text, llvm_version=22).reductions())
-    assert simplest.text == simplest_texts(rule, 22)[0]
-    assert list(simplest.reductions()) == []
+    simplest = next(reductions(Candidate(text=module.text, llvm_version=22)))
+    assert simplest.text == simplest_fixtures(rule, 22)[0]
+    assert list(reductions(simplest)) == []
 
 
 def test_a_request_does_not_give_the_fault_away():
-    case = Candidate(text=simplest_texts("phi.grouped", 22)[0], llvm_version=22)
+    case = Candidate(text=simplest_fixtures("phi.grouped", 22)[0], llvm_version=22)
     assert case.fault == "phi.grouped"
     assert msgspec.to_builtins(case).keys() == {"text", "llvm_version"}
 

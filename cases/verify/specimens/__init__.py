@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from llconform.cases.ir_text.reductions.weight import weight
 from llconform.cases.verify.fragments import module_text
-from llconform.cases.verify.rules import group_of
 from llconform.cases.verify.specimens.templates import filled_templates
 from llconform.reference.ir.model.versions import Versions
 
@@ -30,15 +28,3 @@ class Specimen:
 def specimens_of(group: str) -> tuple[Specimen, ...]:
     filled = filled_templates(files(__name__).joinpath(f"{group}.txt").read_text())
     return tuple(Specimen(it.name, it.sign == "-", it.versions, it.text) for it in filled)
-
-
-@cache
-def simplest_texts(rule: str, version: int) -> tuple[str, ...]:
-    """The specimens that break a rule, the simplest first."""
-    group = group_of(rule)
-    texts = {
-        each.text(version)
-        for each in (specimens_of(group) if group else ())
-        if each.rule == rule and each.breaks_rule and version in each.versions
-    }
-    return tuple(sorted(texts, key=weight))

@@ -5,14 +5,12 @@ from functools import partial
 
 from llconform.reference.ir.model import (
     VOID,
-    Argument,
     AtomicRMW,
     Block,
     CmpXchg,
     Constant,
     ConstantAggregate,
     Function,
-    FunctionType,
     GlobalAlias,
     GlobalIFunc,
     GlobalValue,
@@ -35,20 +33,24 @@ def forget(value: Value) -> None:
     """Put zero in place of every use. LLVM would fold an expression of zeros, so those go too."""
     for user in value.users:
         if isinstance(user, GlobalAlias | GlobalIFunc):
-            remove_global(user)
+            remove_globals([user])
         elif isinstance(user, UniquedConstant) and not isinstance(user, ConstantAggregate):
             forget(user)
-            user.drop_operands()
+            if user.operands:
+                user.discard()
     if value.type is not VOID and not isinstance(value, Block):
         value.replace_all_uses_with(null_value(value.type))
 
 
-def remove_global(value: GlobalValue) -> None:
-    if (module := value.parent) is not None:
-        module.remove(value)
-        if isinstance(value, Function):
-            remove_body(value)
-        forget(value)
+def remove_globals(values: list[GlobalValue]) -> None:
+    if values and (module := values[0].parent) is not None:
+        module.remove(*values)
+        for value in values:
+            if isinstance(value, Function):
+                remove_blocks(value.blocks)
+            value.drop_operands()
+        for value in values:
+            forget(value)
 
 
 def remove_blocks(blocks: list[Block]) -> None:
@@ -85,6 +87,19 @@ def remove_instruction(instruction: Instruction) -> None:
     instruction.erase()
 
 
+def like_operand(instruction: Instruction) -> Value | None:
+    """Its first computed operand of its own type. A phi's need not dominate its users."""
+    if isinstance(instruction, Phi) and len(set(instruction.operands)) > 1:
+        return None
+    operands = (it for it in instruction.operands if it.has_use_list and it is not instruction)
+    return next((each for each in operands if each.type is instruction.type), None)
+
+
+def bypass(instruction: Instruction) -> None:
+    if operand := like_operand(instruction):
+        instruction.replace_all_uses_with(operand)
+
+
 def remove_name(value: Named) -> None:
     value.name = ""
 
@@ -94,7 +109,6 @@ def instruction_changes(instruction: Instruction) -> Iterator[Callable[[Instruct
         for index, operand in enumerate(instruction.operands):
             if operand.type is instruction.type and operand is not instruction:
                 yield partial(_become_operand, index)
-        yield _become_argument
     if isinstance(instruction, Store | CmpXchg | AtomicRMW):
         yield _become_load
     if instruction.attachments or instruction.debug_records:
@@ -103,18 +117,6 @@ def instruction_changes(instruction: Instruction) -> Iterator[Callable[[Instruct
 
 def _become_operand(index: int, instruction: Instruction) -> None:
     instruction.replace_all_uses_with(instruction.operands[index])
-    instruction.erase()
-
-
-def _become_argument(instruction: Instruction) -> None:
-    function = instruction.function
-    if function is None or function.use_count:
-        return
-    old = function.function_type
-    argument = Argument(instruction.type, function, len(function.arguments))
-    function.arguments = (*function.arguments, argument)
-    function.value_type = FunctionType(old.result, (*old.parameters, argument.type), old.vararg)
-    instruction.replace_all_uses_with(argument)
     instruction.erase()
 
 

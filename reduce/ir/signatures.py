@@ -1,14 +1,15 @@
-"""Taking parameters and results from a function and its calls, or from an indirect call."""
+"""Changing the parameters and results of a function and its calls, or of an indirect call."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from llconform.cases.ir_text.reductions.values import forget
 from llconform.cases.shrinking import spans
+from llconform.reduce.ir.values import forget
 from llconform.reference.ir.model import (
     NO_ATTRIBUTES,
     VOID,
+    Argument,
     AttributeList,
     Call,
     CallBase,
@@ -16,9 +17,11 @@ from llconform.reference.ir.model import (
     Function,
     FunctionType,
     InlineAsm,
+    Instruction,
     Invoke,
     PointerType,
     Return,
+    Type,
     Value,
     null_value,
 )
@@ -37,6 +40,21 @@ def changes(owner: Function | CallBase) -> Iterator[Callable[[Function | CallBas
     if owner.function_type.result is not VOID:
         yield partial(_narrow, range(0), True)
     yield from (partial(_narrow, span, False) for span in spans(count))
+
+
+def add_parameter(function: Function, type: Type) -> Argument:
+    """Its calls are left as they are."""
+    old, argument = function.function_type, Argument(type, function, len(function.arguments))
+    function.arguments = (*function.arguments, argument)
+    function.value_type = FunctionType(old.result, (*old.parameters, type), old.vararg)
+    return argument
+
+
+def become_parameter(instruction: Instruction) -> None:
+    argument = add_parameter(cast(Function, instruction.function), instruction.type)
+    argument.id = instruction.id  # So that it is given the value that the instruction had.
+    instruction.replace_all_uses_with(argument)
+    instruction.erase()
 
 
 def _without(span: range, items: Sequence[T]) -> tuple[T, ...]:

@@ -1,10 +1,10 @@
 """Taking edges and blocks out of a function."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
-from llconform.cases.ir_text.reductions.values import (
+from llconform.reduce.ir.values import (
     forget,
     remove_blocks,
     remove_entry,
@@ -36,26 +36,28 @@ def _successors(blocks: list[Block]) -> list[list[int]]:
     return [[number[successor] for successor in block.successors] for block in blocks]
 
 
-def _dead_blocks(function: Function) -> list[Block]:
+def dead_blocks(function: Function, sparing: Collection[int] = ()) -> list[Block]:
+    """Those that neither the entry nor a block with one of the ids in `sparing` leads to."""
     blocks = function.blocks
-    live = reachable(_successors(blocks), [0])
+    roots = [position for position, it in enumerate(blocks) if not position or it.id in sparing]
+    live = reachable(_successors(blocks), roots)
     return [block for position, block in enumerate(blocks) if position not in live]
 
 
-def _exit(function: Function) -> Return:
+def exit_from(function: Function) -> Return:
     result = function.function_type.result
     return Return(None if result is VOID else null_value(result))
 
 
 def function_changes(function: Function) -> Iterator[Callable[[Function], None]]:
     if function.first is not function.last:
-        if _dead_blocks(function):
+        if dead_blocks(function):
             yield _remove_dead_blocks
         yield _flatten
 
 
 def _remove_dead_blocks(function: Function) -> None:
-    remove_blocks(_dead_blocks(function))
+    remove_blocks(dead_blocks(function))
 
 
 def _flatten(function: Function) -> None:
@@ -63,17 +65,17 @@ def _flatten(function: Function) -> None:
     blocks = function.blocks
     ordered = [blocks[position] for position in reverse_postorder(_successors(blocks))]
     entry = function.entry
-    for block in (*ordered[1:], *_dead_blocks(function)):
+    for block in (*ordered[1:], *dead_blocks(function)):
         for each in block:
             if not (each.is_terminator or each.is_exception_pad or each.opcode == "phi"):
                 each.move_to(entry, entry.last)
     assert entry.terminator is not None
-    _replace(entry.terminator, _exit(function))
+    replace_terminator(entry.terminator, exit_from(function))
     remove_blocks(blocks[1:])
     function.personality = None
 
 
-def _replace(old: Terminator, new: Terminator) -> None:
+def replace_terminator(old: Terminator, new: Terminator) -> None:
     """The new terminator has no edge that the old one lacks."""
     block = old.parent
     assert block is not None
@@ -86,7 +88,7 @@ def _replace(old: Terminator, new: Terminator) -> None:
 
 def _simpler_terminators(old: Terminator) -> Iterator[Callable[[Terminator], Terminator]]:
     if not isinstance(old, Return):
-        yield lambda old: _exit(old.function) if old.function else Unreachable()
+        yield lambda old: exit_from(old.function) if old.function else Unreachable()
     count = len(old.successors)
     if not isinstance(old, Branch):
         for index in range(count):
@@ -112,6 +114,10 @@ def _branch(index: int, old: Terminator) -> Terminator:
     return Branch(old.successors[index])
 
 
+def take_edge(index: int, terminator: Terminator) -> None:
+    replace_terminator(terminator, _branch(index, terminator))
+
+
 def _without_edge(index: int, old: Terminator) -> Terminator:
     if isinstance(old, Switch):
         return Switch(old.condition, old.default, old.cases[: index - 1] + old.cases[index:])
@@ -132,9 +138,9 @@ def terminator_changes(terminator: Terminator) -> Iterator[Callable[[Terminator]
     def change(make: Callable[[Terminator], Terminator], prune: bool, old: Terminator) -> None:
         function = old.function
         assert function is not None
-        dead_before = set(_dead_blocks(function))
-        _replace(old, make(old))
-        if prune and not dead_before.issuperset(_dead_blocks(function)):
+        dead_before = set(dead_blocks(function))
+        replace_terminator(old, make(old))
+        if prune and not dead_before.issuperset(dead_blocks(function)):
             _remove_dead_blocks(function)
 
     for prune in (True, False) if terminator.successors else (False,):
@@ -150,8 +156,6 @@ def block_changes(block: Block) -> Iterator[Callable[[Block], None]]:
         yield lambda block: remove_blocks([block])
         yield _remove_with_followers
         yield _become_entry
-    elif len(predecessors) == 1 and isinstance(predecessors[0].last, Branch):
-        yield _merge_into_predecessor
     if predecessors:
         for index, successor in enumerate(block.successors):
             if successor is not block:
@@ -161,7 +165,7 @@ def block_changes(block: Block) -> Iterator[Callable[[Block], None]]:
 def _remove_with_followers(block: Block) -> None:
     """Remove a dead block, and the dead blocks that it leads to."""
     assert block.parent is not None
-    blocks, dead = block.parent.blocks, set(_dead_blocks(block.parent))
+    blocks, dead = block.parent.blocks, set(dead_blocks(block.parent))
     followers = reachable(_successors(blocks), [blocks.index(block)])
     remove_blocks([blocks[position] for position in sorted(followers) if blocks[position] in dead])
 
@@ -177,7 +181,15 @@ def _hand_over_entry(entry: Block) -> None:
     remove_blocks([entry])
 
 
-def _merge_into_predecessor(block: Block) -> None:
+def can_merge(block: Block) -> bool:
+    predecessors = block.predecessors
+    is_only_way = len(predecessors) == 1 and isinstance(predecessors[0].last, Branch)
+    return is_only_way and predecessors[0] is not block and block.previous is not None
+
+
+def merge_into_predecessor(block: Block) -> None:
+    if not can_merge(block):  # Earlier merges have closed a dead cycle.
+        return
     (predecessor,) = block.predecessors
     assert predecessor.last is not None
     predecessor.last.erase()

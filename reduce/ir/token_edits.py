@@ -87,11 +87,13 @@ _PARTS = (
 )
 
 
-def sweeping_edits(text: str) -> Iterator[str]:
+def global_edits(text: str) -> Iterator[str]:
     """Without everything of one kind."""
-    yield substitute(r"^!.*\n|^    #dbg_.*\n|,? !_+ !\d+", "", text)
     for pattern in _OPTIONAL:
         yield substitute(pattern, "", text)
+    for field in dict.fromkeys(site.text for site in sites(r"(?<=[( ])(\w+): ", text)):
+        one = rf"(?={field}: ){_FIELD}"
+        yield substitute(rf", {one}|(?<=\(){one}(?:, )?", "", text)
 
 
 def local_edits(text: str) -> Iterator[str]:

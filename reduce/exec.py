@@ -1,0 +1,46 @@
+"""Reducing a program: to one input, then its module, and last that input."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from llconform.cases.exec import Execution, Runnable
+from llconform.cases.exec.outcomes import EXTERNAL
+from llconform.cases.exec.values import simpler_inputs
+from llconform.reduce.cases import Stage, plain_stage, reduces_in_stages
+from llconform.reduce.ir import is_valid, module_stages
+from llconform.reference.ir.model import I64, FunctionType, Module
+
+RunnableT = TypeVar("RunnableT", bound=Runnable)
+
+
+def program_stages(case: RunnableT, admits: Callable[[RunnableT], bool]) -> list[Stage[RunnableT]]:
+    """`admits` is asked only about valid modules."""
+
+    def other_inputs() -> Iterator[RunnableT]:
+        inputs = simpler_inputs(case.inputs[0]) if len(case.inputs) == 1 else case.inputs
+        module = case.shared_module
+        return filter(admits, (replace(case, inputs=(each,)).holding(module) for each in inputs))
+
+    def finish(simpler: RunnableT) -> list[RunnableT]:
+        return [simpler] if is_valid(simpler) and admits(simpler) else []
+
+    stages = module_stages(case, finish) if len(case.inputs) <= 1 else []
+    return [*stages, plain_stage(other_inputs)]
+
+
+def _links(module: Module) -> bool:
+    """Whether an implementation has all that it declares."""
+    return not any(each.is_declaration for each in module.variables) and all(
+        each.is_intrinsic
+        or not each.is_declaration
+        or each.name.endswith("personality_v0")
+        or (each.name, each.value_type) == (EXTERNAL, FunctionType(I64, [I64]))
+        for each in module.functions
+    )
+
+
+@reduces_in_stages(Execution)
+def _stages(case: Execution) -> list[Stage[Execution]]:
+    return program_stages(case, lambda each: _links(each.shared_module) and None not in each.runs)

@@ -1,0 +1,32 @@
+"""Reducing a pass's input, within the preconditions of the pass."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from llconform.cases.transforms import Transformation
+from llconform.cases.transforms.passes import PASSES, needs_gpu, passes_in
+from llconform.reduce.cases import Stage, plain_stage, reduces_in_stages
+from llconform.reduce.exec import program_stages
+
+
+def _keeps_preconditions(case: Transformation, simpler: Transformation) -> bool:
+    before, after = case.shared_module, simpler.shared_module
+    refused = (each.refused_terminators(case.llvm_version) for each in passes_in(case.pipeline))
+    if not frozenset().union(*refused).isdisjoint(op.opcode for op in after.instructions()):
+        return False
+    is_same_target = (before.triple, before.data_layout) == (after.triple, after.data_layout)
+    return is_same_target or not needs_gpu(case.pipeline)
+
+
+@reduces_in_stages(Transformation)
+def _stages(case: Transformation) -> list[Stage[Transformation]]:
+    def simpler_requests() -> Iterator[Transformation]:
+        if case.inputs:
+            yield replace(case, inputs=()).holding(case.shared_module)
+        if "loop-mssa(" in case.pipeline and case.subject() in PASSES:
+            pipeline = case.pipeline.replace("loop-mssa(", "loop(")
+            yield replace(case, pipeline=pipeline).holding(case.shared_module)
+
+    stages = program_stages(case, lambda simpler: _keeps_preconditions(case, simpler))
+    return [plain_stage(simpler_requests), *stages]
