@@ -147,7 +147,7 @@ class Program:
         if result.returncode:
             errors = "\n".join(result.stderr.splitlines()[:40])
             raise CannotTest(
-                f"building {self.name} failed:\n{shlex.join(command)}\n{errors}\n{self.advice}"
+                f"building {self.name} failed:\n{shlex.join(command)[:2000]}\n{errors}\n{self.advice}"
             )
         return result.stdout
 

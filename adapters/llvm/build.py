@@ -10,6 +10,15 @@ from llconform.adapters.native import Program
 from llconform.cases.errors import CannotTest
 
 _SOURCES = Path(__file__).resolve().with_name("driver")
+#: What passes are written with. Some other archives need libraries that llvm-config does not list.
+_FOR_PLUGINS = {
+    f"libLLVM{component}.a"
+    for component in (
+        *("Support", "Demangle", "TargetParser", "Core", "AsmParser", "IRReader", "IRPrinter"),
+        *("BitReader", "BitWriter", "Linker", "Analysis", "ProfileData", "TransformUtils"),
+        *("InstCombine", "ScalarOpts", "Vectorize", "ipo", "Instrumentation", "Passes", "Target"),
+    )
+}
 
 
 def _sources(suites: Sequence[str]) -> list[Path]:
@@ -49,12 +58,8 @@ def driver(llvm: Install, suites: Sequence[str], *, for_plugins: bool = False) -
 
 
 def _whole_archives(libraries: Sequence[Path]) -> list[str]:
-    """A plugin may call what the driver does not. TableGen's options would clash with LLVM's."""
-    archives = [
-        str(path)
-        for path in libraries
-        if path.match("libLLVM*.a") and not path.match("libLLVMTableGen*")
-    ]
+    """A plugin may call what the driver does not."""
+    archives = [str(path) for path in libraries if path.name in _FOR_PLUGINS]
     if sys.platform == "darwin":
         return [word for path in archives for word in ("-force_load", path)]
     return ["-Wl,--whole-archive", *archives, "-Wl,--no-whole-archive"] if archives else []

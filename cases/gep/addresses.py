@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import starmap
 from typing import Self
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from llconform.cases.gep.layouts import TypedCase, pointer_in_zero
@@ -232,6 +232,8 @@ class GepTypes(Struct, frozen=True):
     result: TypeData | None
     #: What the result points at. Leave it out if the library does not say.
     indexed: TypeData | None = None
+    #: Optional: the library's own message, if it rejects the instruction.
+    error: str | UnsetType = UNSET
 
 
 class Offset(Struct, frozen=True):

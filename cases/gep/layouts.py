@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import takewhile
 from typing import Final, Self
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM, Case
@@ -63,6 +63,10 @@ class LayoutCase(Case, frozen=True, kw_only=True):
     #: The version of LLVM whose rules apply. The case goes to every version that agrees with it.
     llvm_version: int = NEWEST_LLVM
     data_layout: str = ""
+
+    @cached_property
+    def is_valid(self) -> bool:
+        return _parsed(self.data_layout, self.llvm_version) is not None
 
     def size(self) -> int:
         return self.data_layout.count("-") + 1
@@ -123,6 +127,8 @@ def _between(*bounds: int) -> list[range]:
 
 class Validity(Struct, frozen=True):
     valid: bool
+    #: Optional: the library's own message, if it rejects the string.
+    error: str | UnsetType = UNSET
 
 
 class TypedCase(LayoutCase, frozen=True, kw_only=True):

@@ -1,6 +1,7 @@
 """Getelementptrs: well typed, with exactly one fault, with constant offsets, and in chains."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from typing import Final
 
 from msgspec.structs import replace
@@ -21,6 +22,7 @@ from llconform.cases.gep.types import (
 )
 from llconform.cases.shrinking import replaced
 from llconform.reference.ir.layout import DataLayout
+from llconform.reference.ir.model.types import PointerType
 from llconform.strategies.gep.terrain import Terrain
 
 _INDEX_WIDTHS: Final = (32, 64, 8, 16, 1, 128, 7, 33, 65, 63)
@@ -172,6 +174,23 @@ def ill_typed_case(terrain: Terrain) -> GepCase:
         for breaker in breakers
         if (broken := [each for each in breaker(case) if each.fault])
     )
+
+
+def repaired(case: GepCase) -> GepCase:
+    """A well-typed getelementptr that has as much as it can of an ill-typed one."""
+
+    def candidates() -> Iterator[GepCase]:
+        if not isinstance(as_type(case.pointer).scalar, PointerType):
+            yield replace(case, pointer=Pointer())
+        for position, index in enumerate(case.indices):
+            for number, bits in product((index.number, 0), (case.index_bits, 32)):
+                indices = replaced(case.indices, position, constant_index(bits, number))
+                yield replace(case, indices=indices)
+        for length in reversed(range(len(case.indices))):
+            yield replace(case, indices=case.indices[:length])
+        yield replace(case, pointer=Pointer(), indices=())
+
+    return next(each for each in candidates() if not each.fault)
 
 
 def _at_fields(case: GepCase, changes: Callable[[Structure, Index], list[Index]]) -> list[GepCase]:

@@ -15,7 +15,11 @@ from llconform.cases.cfg import (
 )
 from llconform.cases.cfg.model import EVERY_BLOCK, members
 from llconform.cases.outcomes import Level
-from llconform.suites.cfg.comparisons import expect_by_block, expect_live_sets
+from llconform.suites.cfg.comparisons import (
+    expect_by_block,
+    expect_entry_per_block,
+    expect_live_sets,
+)
 from llconform.suites.cfg.families import GRAPHS, QUERIED, suite
 from llconform.suites.requirement import Inconclusive, Mismatch
 
@@ -59,9 +63,9 @@ def ipdom_is_on_every_path(graph: Graph, answer: PostDominators) -> None:
     A block with none may be given as its own.
     """
     expected = graph.model.ipdom()
-    if expected is None:
-        raise Inconclusive
-    if answer.ipdom != expected:
+    if expected is None:  # Definitions differ, but it must still give an answer.
+        expect_entry_per_block("post_dominators", graph, answer.ipdom)
+    elif answer.ipdom != expected:
         actual = [None if each == block else each for block, each in enumerate(answer.ipdom)]
         what = "immediate post-dominator"
         expect_by_block("post_dominators", what, graph, actual, expected, graph.model.live)

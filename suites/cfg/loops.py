@@ -32,6 +32,10 @@ def _expect_set(graph: Graph, loop: NaturalLoop, field: str, expected: set[int])
         raise _mismatch(loop, field, expected)
 
 
+def _has_loops(graph: Graph) -> bool:
+    return bool(graph.model.loops)
+
+
 def _detailed(graph: Graph, answer: Loops, *fields: str) -> list[tuple[NaturalLoop, LoopModel]]:
     """Each loop with its model, if all have the right blocks and they give one of `fields`."""
     models = graph.model.loops
@@ -70,7 +74,7 @@ def loops_are_natural(graph: Graph, answer: Loops) -> None:
             raise Mismatch("loops", "wrong blocks of the loops, by header", *by_header)
 
 
-@suite.requirement("cfg.loops.nesting", Level.CORE, LOOPS, GRAPHS)
+@suite.requirement("cfg.loops.nesting", Level.CORE, LOOPS, GRAPHS, concerns=_has_loops)
 def parent_is_the_smallest_around(graph: Graph, answer: Loops) -> None:
     """A loop's parent is the smallest other loop that holds it, and its depth is one more."""
     for loop, model in _detailed(graph, answer, "parent", "depth"):
@@ -80,14 +84,14 @@ def parent_is_the_smallest_around(graph: Graph, answer: Loops) -> None:
             raise _mismatch(loop, "depth", model.depth)
 
 
-@suite.requirement("cfg.loops.latches", Level.CORE, LOOPS, GRAPHS)
+@suite.requirement("cfg.loops.latches", Level.CORE, LOOPS, GRAPHS, concerns=_has_loops)
 def latches_branch_to_the_header(graph: Graph, answer: Loops) -> None:
     """A loop's latches are its blocks that have an edge to its header."""
     for loop, model in _detailed(graph, answer, "latches"):
         _expect_set(graph, loop, "latches", model.latches)
 
 
-@suite.requirement("cfg.loops.exits", Level.CORE, LOOPS, GRAPHS)
+@suite.requirement("cfg.loops.exits", Level.CORE, LOOPS, GRAPHS, concerns=_has_loops)
 def exits_are_the_ends_of_edges_out(graph: Graph, answer: Loops) -> None:
     """The edges that leave a loop go from its exiting blocks to its exit blocks."""
     for loop, model in _detailed(graph, answer, "exiting", "exits"):
@@ -101,7 +105,7 @@ def exits_are_the_ends_of_edges_out(graph: Graph, answer: Loops) -> None:
         _expect_set(graph, loop, "exits", exits)
 
 
-@suite.requirement("cfg.loops.preheader", Level.CORE, LOOPS, GRAPHS)
+@suite.requirement("cfg.loops.preheader", Level.CORE, LOOPS, GRAPHS, concerns=_has_loops)
 def preheader_is_the_only_way_in(graph: Graph, answer: Loops) -> None:
     """A preheader is the only block outside a loop with an edge into it, and leads nowhere else.
 
@@ -137,7 +141,7 @@ def reducible_means_only_natural_loops(graph: Graph, answer: Reducibility) -> No
     """
     expected = graph.model.is_reducible()
     if expected and not answer.reducible and graph.model.has_dead_cycle():
-        raise Inconclusive
+        return
     expect_equal("reducibility", "verdict", actual=answer.reducible, expected=expected)
 
 

@@ -9,10 +9,17 @@ from llconform.cases.gep.addresses import GepCase, GepTypes, Offset, OffsetCase
 from llconform.cases.gep.paths import constant_index
 from llconform.cases.gep.types import Array, Int, Structure, Vector
 from llconform.cases.outcomes import Level
-from llconform.strategies.gep.addresses import gep_case, ill_typed_case, offset_case
+from llconform.strategies.gep.addresses import gep_case, ill_typed_case, offset_case, repaired
 from llconform.strategies.gep.terrain import Terrain
 from llconform.suites.gep.families import EVERYTHING, family
-from llconform.suites.requirement import Inconclusive, Mismatch, Requirement, Suite, expect_equal
+from llconform.suites.requirement import (
+    Controls,
+    Inconclusive,
+    Mismatch,
+    Requirement,
+    Suite,
+    expect_equal,
+)
 
 chapter = Suite("gep")
 
@@ -22,7 +29,8 @@ _TYPES = family("type", gep_case, also=EVERYTHING, golden=40, bulk=300)
 
 def has_result_type(case: GepCase, answer: GepTypes, expected: GepTypes) -> None:
     if answer.result is None:
-        raise Mismatch("type.refusal", "it rejects a well-typed getelementptr", expected, answer)
+        message = "it rejects a well-typed getelementptr"
+        raise Mismatch("type.refusal", message, expected, answer, error=answer.error or "")
     expect_equal("type.result", "result type", actual=answer.result, expected=expected.result)
 
 
@@ -77,6 +85,9 @@ def indexed_type_is_right(case: GepCase, answer: GepTypes, expected: GepTypes) -
     TYPE,
     family("ill-typed", ill_typed_case, also=EVERYTHING, golden=60, bulk=300),
     needs=["ill-typed"],
+    controls=Controls(
+        lambda case: [repaired(case)] if case.fault else [], lambda types: types.result is not None
+    ),
 )
 def rejects_ill_typed(case: GepCase, answer: GepTypes, expected: GepTypes) -> None:
     """A getelementptr is rejected if an index picks nothing, or its operands do not agree."""

@@ -62,11 +62,16 @@ def _defined_runs(case: ChainCase) -> Iterator[tuple[int, range]]:
             yield base, allocation
 
 
-@chapter.requirement("gep.fold.offset", Level.CORE, FOLD, _CHAINS, llvm_versions=_VERSIONS)
+@chapter.requirement(
+    "gep.fold.offset",
+    Level.CORE,
+    FOLD,
+    _CHAINS,
+    llvm_versions=_VERSIONS,
+    concerns=lambda case: any(_defined_runs(case)),
+)
 def fold_adds_offsets(case: ChainCase, answer: Folded, expected: Folded) -> None:
     """The offset of a fold is the sum of the chain's, unless the chain is always poison."""
-    if answer.offset != expected.offset and not any(_defined_runs(case)):
-        raise Inconclusive
     has_offset(case, answer, expected)
 
 
@@ -74,10 +79,12 @@ def _keeps_promise(flag: Flag) -> Requirement[ChainCase, Folded]:
     def check(case: ChainCase, answer: Folded) -> None:
         bits = case.index_bits
         total = offsets.offset(case.terms, bits)
-        if flag not in answer.flags or answer.offset != str(total):
-            raise Inconclusive
+        if flag not in answer.flags:
+            return
         folded = [offsets.Term(offsets.Index(total, bits), 1)]
         for base, allocation in _defined_runs(case):
+            if answer.offset != str(total):  # That is reported already.
+                raise Inconclusive
             if offsets.is_poison(folded, no_wrap([flag]), base, bits, allocation):
                 raise Mismatch(
                     f"fold.{flag}",
@@ -103,16 +110,24 @@ for _flag in FLAGS:
     chapter.add(_keeps_promise(_flag))
 
 
-# LLVM 19 still drops `nuw`.
+def _flags_to_keep(case: ChainCase) -> list[Flag]:
+    if not offsets.offset(case.terms, case.index_bits) or "wrap-around" in case.features():
+        return []
+    return [f for f in FLAGS if f != "nusw" and all(f in step.flags for step in case.steps)]
+
+
 @chapter.requirement(
-    "gep.fold.keeps-flags", Level.EXACT, FOLD, _CHAINS, llvm_versions=range(22, EVERY_LLVM.stop)
+    "gep.fold.keeps-flags",
+    Level.EXACT,
+    FOLD,
+    _CHAINS,
+    llvm_versions=range(22, EVERY_LLVM.stop),  # LLVM 19 still drops `nuw`.
+    concerns=lambda case: bool(_flags_to_keep(case)),
 )
 def fold_keeps_flags(case: ChainCase, answer: Folded) -> None:
     """A fold that moves the pointer without wrapping is `inbounds` or `nuw` if every step is."""
-    shared = [
-        flag for flag in ("inbounds", "nuw") if all(flag in step.flags for step in case.steps)
-    ]
-    if not shared or answer.offset == "0" or "wrap-around" in case.features():
+    if answer.offset == "0":  # There is no instruction left to have flags.
         raise Inconclusive
+    shared = _flags_to_keep(case)
     if lost := [flag for flag in shared if flag not in answer.flags]:
         raise Mismatch(f"fold.{lost[0]}.lost", f"it drops `{lost[0]}`", shared, answer.flags)

@@ -25,7 +25,14 @@ from llconform.strategies.gep.layout_strings import TARGET_LAYOUTS, near_layout
 from llconform.strategies.gep.terrain import Terrain
 from llconform.strategies.layouts import data_layout
 from llconform.suites.gep.families import EVERYTHING, everything_but, family
-from llconform.suites.requirement import Inconclusive, Mismatch, Requirement, Suite, expect_equal
+from llconform.suites.requirement import (
+    Controls,
+    Inconclusive,
+    Mismatch,
+    Requirement,
+    Suite,
+    expect_equal,
+)
 
 chapter = Suite("gep")
 
@@ -63,36 +70,70 @@ _STRINGS = family(
 )
 
 
-def _expect_verdict(answer: Validity, expected: Validity) -> None:
+#: A valid specification of each kind.
+_SPECIFICATIONS: Final = (
+    *("e", "E", "p:32:32", "i64:64", "f64:64", "v128:128", "a:0:64", "n8:32", "ni:1"),
+    *("m:e", "S128", "Fi8", "A5", "G1", "P1"),
+)
+
+
+def _kind(specification: str) -> str:
+    return "ni" if specification.startswith("ni") else specification[:1]
+
+
+def _valid_specifications(case: LayoutCase) -> list[LayoutCase]:
+    kinds = set() if case.is_valid else {"e", *map(_kind, case.data_layout.split("-"))}
+    return [LayoutCase(data_layout=each) for each in _SPECIFICATIONS if _kind(each) in kinds]
+
+
+_CONTROLS: Final = Controls[LayoutCase, Validity](_valid_specifications, lambda each: each.valid)
+
+
+def _expect_validity(answer: Validity, expected: Validity) -> None:
     if answer.valid != expected.valid:
         fault, what = (
             ("refusal", "rejects a valid") if expected.valid else ("laxity", "accepts a bad")
         )
-        raise Mismatch(f"layout.{fault}", f"it {what} data layout", expected, answer)
+        error = "" if answer.valid else answer.error or ""
+        raise Mismatch(f"layout.{fault}", f"it {what} data layout", expected, answer, error=error)
 
 
-@chapter.requirement("gep.layout.accepts", Level.CORE, READ_LAYOUT, _STRINGS)
+@chapter.requirement(
+    "gep.layout.accepts",
+    Level.CORE,
+    READ_LAYOUT,
+    _STRINGS,
+    concerns=lambda case: case.is_valid and NEWEST_LLVM in case.llvm_versions(),
+)
 def accepts_layouts(case: LayoutCase, answer: Validity, expected: Validity) -> None:
     """A data layout is accepted if that version of LLVM and all later ones accept it."""
-    if not expected.valid or NEWEST_LLVM not in case.llvm_versions():
-        raise Inconclusive
-    _expect_verdict(answer, expected)
+    _expect_validity(answer, expected)
 
 
-@chapter.requirement("gep.layout.rejects", Level.CORE, READ_LAYOUT, _STRINGS)
+@chapter.requirement(
+    "gep.layout.rejects",
+    Level.CORE,
+    READ_LAYOUT,
+    _STRINGS,
+    concerns=lambda case: not case.is_valid and case.llvm_versions() == EVERY_LLVM,
+    controls=_CONTROLS,
+)
 def rejects_layouts(case: LayoutCase, answer: Validity, expected: Validity) -> None:
     """A string is rejected if no version of LLVM takes it for a data layout."""
-    if expected.valid or case.llvm_versions() != EVERY_LLVM:
-        raise Inconclusive
-    _expect_verdict(answer, expected)
+    _expect_validity(answer, expected)
 
 
-@chapter.requirement("gep.layout.same-as-llvm", Level.EXACT, READ_LAYOUT, _STRINGS)
+@chapter.requirement(
+    "gep.layout.same-as-llvm",
+    Level.EXACT,
+    READ_LAYOUT,
+    _STRINGS,
+    concerns=lambda case: case.llvm_versions() != EVERY_LLVM,
+    controls=_CONTROLS,
+)
 def reads_layouts_as_llvm(case: LayoutCase, answer: Validity, expected: Validity) -> None:
     """Where versions of LLVM differ on a string, the verdict is that of the declared version."""
-    if case.llvm_versions() == EVERY_LLVM:
-        raise Inconclusive
-    _expect_verdict(answer, expected)
+    _expect_validity(answer, expected)
 
 
 _PROPERTIES = family(

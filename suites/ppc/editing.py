@@ -14,7 +14,7 @@ from llconform.suites.ppc.meaning import (
     expect_prediction,
     expect_same_meaning,
     has_plain_ending,
-    is_switched_off,
+    must_be_analyzable,
     steps_of,
     steps_on,
 )
@@ -47,21 +47,25 @@ def _expect_reversal(bits: int, condition: Condition, answer: Reversal) -> None:
     )
 
 
-@suite.requirement("ppc.remove.takes-the-branches", Level.CORE, REMOVE, VALID[REMOVE])
+# The hook is meant only for blocks that analyzeBranch understands.
+@suite.requirement(
+    "ppc.remove.takes-the-branches", Level.CORE, REMOVE, VALID[REMOVE], concerns=must_be_analyzable
+)
 def takes_the_branches(case: RemoveCase, answer: Edit) -> None:
     """Removal takes the branches of a plain ending, and nothing else, and counts them."""
-    # The hook is meant only for blocks that analyzeBranch understands.
-    if not has_plain_ending(case) or is_switched_off(case):
-        raise Inconclusive
     _expect_removal(case, answer)
 
 
-@suite.requirement("ppc.insert.branches-as-asked", Level.CORE, INSERT, VALID[INSERT])
+# The hook is meant only for blocks whose branches have been removed.
+@suite.requirement(
+    "ppc.insert.branches-as-asked",
+    Level.CORE,
+    INSERT,
+    VALID[INSERT],
+    concerns=lambda case: not case.terminators,
+)
 def branches_as_asked(case: InsertCase, answer: Edit) -> None:
     """Insertion appends branches that go where the condition says, and counts them."""
-    # The hook is meant only for blocks whose branches have been removed.
-    if case.terminators:
-        raise Inconclusive
     added = answer.instructions[len(case.instructions) :]
     expect_block("insert", case, answer, case.instructions + added)
     following = case.layout_successor
@@ -88,7 +92,10 @@ def swaps_destinations(case: ReverseCase, answer: Reversal) -> None:
 def rewriting_keeps_the_meaning(case: RewriteCase, answer: Rewriting) -> None:
     """Removing the analyzed branches and inserting them, reversed or not, keeps the meaning."""
     if answer.removal is None or answer.insertion is None:
-        raise Inconclusive
+        gave_up = answer.analysis.failed or (answer.reversal and answer.reversal.failed)
+        if gave_up and must_be_analyzable(case):
+            raise Inconclusive
+        return  # There was nothing to rewrite.
     # Call by call, so that a failure names the hook that is to blame.
     expect_prediction(case, answer.analysis)
     expect_meaning_kept("analyze", case, answer.analysis)

@@ -11,7 +11,7 @@ from llconform.cases.ppc import ANALYZE, FALL_THROUGH, INSERT, REMOVE, REVERSE, 
 from llconform.cases.ppc.subtarget import SubtargetCase
 from llconform.suites.ppc.families import INVALID, VALID, suite
 from llconform.suites.ppc.meaning import listing
-from llconform.suites.requirement import Inconclusive, Mismatch, Requirement
+from llconform.suites.requirement import Mismatch, Requirement
 
 _STATEMENTS: dict[Operation[Any, Any], str] = {
     ANALYZE: "analyzeBranch succeeds on the same blocks as LLVM's, with its outputs and erasures",
@@ -42,14 +42,15 @@ def _expect_same(hook: str, actual: Struct, expected: Struct) -> None:
 
 def _comparison(operation: Operation[Any, Any]) -> Callable[..., None]:
     def same_as_llvm(case: SubtargetCase, answer: Struct, expected: Struct) -> None:
-        if answer == expected:
-            return
-        # LLVM's answer is wrong there, and `core` accepts any that is right.
-        if case.meets_llvm_bug():
-            raise Inconclusive
-        _expect_same(operation.name.removeprefix("ppc."), answer, expected)
+        if answer != expected:
+            _expect_same(operation.name.removeprefix("ppc."), answer, expected)
 
     return same_as_llvm
+
+
+def _llvm_is_right(case: SubtargetCase) -> bool:
+    """Where it is not, `core` accepts any answer that is."""
+    return not case.meets_llvm_bug()
 
 
 for _operation, _statement in _STATEMENTS.items():
@@ -63,6 +64,7 @@ for _operation, _statement in _STATEMENTS.items():
             VALID[_operation],
             _check,
             compares=True,
+            concerns=_llvm_is_right,
         )
     )
     if _operation in INVALID:
@@ -75,6 +77,7 @@ for _operation, _statement in _STATEMENTS.items():
                 INVALID[_operation],
                 _check,
                 compares=True,
+                concerns=_llvm_is_right,
                 needs=frozenset({"invalid-mir"}),
             )
         )

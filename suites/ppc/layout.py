@@ -11,11 +11,10 @@ from llconform.suites.ppc.meaning import (
     expect_block,
     expect_meaning_kept,
     expect_prediction,
-    has_plain_ending,
-    is_switched_off,
+    must_be_analyzable,
     steps_of,
 )
-from llconform.suites.requirement import Inconclusive, Mismatch, expect_equal
+from llconform.suites.requirement import Mismatch, expect_equal
 
 
 def _expect_sound_analysis(case: BlockCase, answer: AfterAnalysis) -> None:
@@ -23,7 +22,7 @@ def _expect_sound_analysis(case: BlockCase, answer: AfterAnalysis) -> None:
         expect_block("analyze", case, answer.analysis, case.instructions)
         if not answer.analysis.failed:
             expect_prediction(case, answer.analysis)
-        elif has_plain_ending(case) and not is_switched_off(case):
+        elif must_be_analyzable(case):
             raise Mismatch("analyze", "the analysis failed", "success", "failure")
 
 
@@ -41,8 +40,7 @@ def fall_through_is_sound(case: FallThroughCase, answer: FallThrough) -> None:
     expect_block("fall_through", case, answer, case.instructions)
     reaches_next = case.layout_successor in case.successors
     if reaches_next and not _can_run_off_the_end(case):
-        # Whether a branch to the next block counts is a convention.
-        raise Inconclusive
+        return  # Whether a branch to the next block counts is a convention.
     expect_equal(
         "fall_through",
         "answer to canFallThrough",

@@ -129,6 +129,10 @@ def is_switched_off(case: BlockCase) -> bool:
     )
 
 
+def must_be_analyzable(case: BlockCase) -> bool:
+    return has_plain_ending(case) and not is_switched_off(case)
+
+
 def expect_prediction(case: BlockCase, analysis: Analysis) -> None:
     """The outputs of a successful analysis describe what the case's terminators do."""
     following, taken, other = case.layout_successor, analysis.true_block, analysis.false_block
