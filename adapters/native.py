@@ -146,9 +146,8 @@ class Program:
         )
         if result.returncode:
             errors = "\n".join(result.stderr.splitlines()[:40])
-            raise CannotTest(
-                f"building {self.name} failed:\n{shlex.join(command)[:2000]}\n{errors}\n{self.advice}"
-            )
+            shown = shlex.join(command)[:2000]  # A static LLVM has hundreds of archives.
+            raise CannotTest(f"building {self.name} failed:\n{shown}\n{errors}\n{self.advice}")
         return result.stdout
 
     def _forget_unused(self) -> None:

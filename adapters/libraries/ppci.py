@@ -1,5 +1,6 @@
 """ppci's control-flow graph: dominators, dominance frontiers and loops."""
 
+from collections.abc import Mapping
 from importlib.metadata import version
 
 from ppci.graph.cfg import ControlFlowGraph, ControlFlowNode  # type: ignore[import-untyped]
@@ -24,6 +25,7 @@ def _built(graph: Graph) -> tuple[ControlFlowGraph, list[ControlFlowNode]]:
 class Library(Adapter):
     name = "ppci"
     version = version("ppci")
+    limits: Mapping[str, int] = {"cfg.blocks": 400}  # `calculate_loops` takes cubic time.
 
     @answers(cfg.DOMINATORS)
     def dominators(self, graph: Graph) -> cfg.Dominators:

@@ -19,6 +19,7 @@ static void writeNull() { *Null = Null == nullptr; }
 static int recurse(int Depth) { return Null ? 0 : recurse(Depth + 1) + 1; }
 
 struct Crash : PassInfoMixin<Crash> {
+  explicit Crash(StringRef How) : How(How) {}
   std::string How;
   PreservedAnalyses run(Module &Module, ModuleAnalysisManager &) {
     if (How == "read-null")
@@ -37,7 +38,7 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "crashing", "1", [](PassBuilder &Builder) {
             Builder.registerPipelineParsingCallback(
                 [](StringRef Name, ModulePassManager &Passes, auto) {
-                  Passes.addPass(Crash{{}, Name.str()});
+                  Passes.addPass(Crash(Name));
                   return true;
                 });
           }};
