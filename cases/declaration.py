@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM, Case
 from llconform.cases.constructs import USE_ABOVE_DEFINITION, has_use_above_definition
+from llconform.cases.ir_text import IRText
 from llconform.cases.ir_text.keywords import KEYWORDS, any_keyword
 from llconform.cases.outcomes import Level
 from llconform.cases.verify.rules import TESTED_VERSIONS as RELEASES
@@ -66,14 +67,14 @@ class Support:
         self.lacks_in_ir = frozenset(
             _KEYWORD_NAMED.get(name, name) for name in ours(declaration.lacks) - declarable
         )
-        self.lacks = (declarable - self.features) | self.lacks_in_ir
+        self.lacks = declarable - self.features
         self.limits = {
             name: declaration.limits[f"{suite}.{name}"] for name in ours(tuple(declaration.limits))
         }
         keywords = sorted(self.lacks_in_ir & KEYWORDS)
         self._lacking_keyword = any_keyword(keywords) if keywords else None
         versions = self.oldest_llvm_version, self.llvm_version
-        self._key = suite, versions, self.lacks, frozenset(self.limits.items())
+        self._key = suite, versions, self.lacks | self.lacks_in_ir, frozenset(self.limits.items())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Support) and self._key == other._key
@@ -99,9 +100,11 @@ class Support:
             return False
         if self.lacks and not self.lacks.isdisjoint(case.features()):
             return False
-        if self._lacking_keyword and self._lacking_keyword.search(case.ir() or ""):
-            return False
-        if USE_ABOVE_DEFINITION in self.lacks and has_use_above_definition(case):
+        if self._lacking_keyword:
+            text = case.text if isinstance(case, IRText) else case.ir()
+            if self._lacking_keyword.search(text or ""):
+                return False
+        if USE_ABOVE_DEFINITION in self.lacks_in_ir and has_use_above_definition(case):
             return False
         return not self.limits or all(
             extent <= self.limit(name, extent) for name, extent in case.extents().items()

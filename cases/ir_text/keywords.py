@@ -151,6 +151,9 @@ def keywords_in(text: str) -> frozenset[str]:
 
 def any_keyword(keywords: Iterable[str]) -> re.Pattern[str]:
     """Quicker than `keywords_in`, and errs on the safe side: it also finds one in a string."""
-    ends = {"cc": r"(?![a-zA-Z_])"}
-    words = (re.escape(each) + ends.get(each, r"(?!\w)" * (each[-1] != ":")) for each in keywords)
+    ends = {"cc": r"(?![a-zA-Z_])"} | dict.fromkeys(MEMORY_LOCATIONS, r"\b")
+    words = (
+        re.escape(each) + ends.get(each, "" if each.endswith(":") else r"(?![-\w$.:])")
+        for each in keywords
+    )
     return re.compile(rf"(?<![-\w%@$.])(?:{'|'.join(words)})")
