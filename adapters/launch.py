@@ -82,17 +82,6 @@ def check_spec(spec: str) -> None:
         _resolved(spec)
 
 
-def check_distinct(spec: str, other: str) -> None:
-    """Refuse to compare an LLVM with itself, which would agree whatever a fork has changed."""
-    if is_real_llvm(spec) and is_real_llvm(other):
-        first, second = (find_llvm(each.partition(":")[2]).config for each in (spec, other))
-        if first.samefile(second):
-            raise UsageError(
-                f"{spec} and {other} are the same LLVM, that of {first}. "
-                "llvm:VERSION is the first on the PATH; name the other one as llvm:PATH"
-            )
-
-
 def _resolved(spec: str) -> Install | Program | list[str]:
     """The LLVM, the program to build or the command that `spec` names."""
     kind, colon, rest = spec.partition(":")

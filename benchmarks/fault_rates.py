@@ -29,10 +29,11 @@ from llconform.engine.judge import Failure
 from llconform.engine.oracle import Oracle
 from llconform.engine.probe import Probe
 from llconform.engine.run import Run
-from llconform.engine.sources import nth_case
+from llconform.engine.sources import CaseSource, nth_case
 from llconform.settings import Settings
 from llconform.suites.catalogue import by_family
 from llconform.suites.requirement import Requirement
+from llconform.triage.budget import Budget
 
 _PACING_SECONDS = 0.15
 _ENOUGH_HITS = 20
@@ -56,7 +57,7 @@ def measure(seed: int, seconds_per_fault: float) -> Rates:
 def _paces(seed: int) -> dict[str, float]:
     settings = Settings(implementation="llvm:22", seed=seed)
     worker = Worker(Plan(settings, None, (), version("llconform")))
-    survey = worker.perform(Survey([]))
+    survey = worker.perform(Survey())
     assert isinstance(survey, Surveyed)
     tested = (each for each in settings.requirements() if each.id not in survey.untested)
     paces = {}
@@ -80,9 +81,10 @@ class _Hits:
     """A triage that only notes which cases failed."""
 
     def __init__(self) -> None:
+        self.budget = Budget()
         self.cases: set[bytes] = set()
 
-    def admit(self, failure: Failure, origin: Origin, probe: Probe) -> Finding:
+    def admit(self, failure: Failure, origin: Origin, probe: Probe, is_random: bool) -> Finding:
         self.cases.add(failure.case.digest())
         return failure.as_finding(origin)
 
@@ -90,7 +92,9 @@ class _Hits:
 def _hits(run: Run, requirements: Sequence[Requirement[Any, Any]], cases: list[Case]) -> int:
     failed = _Hits()
     if tested := [each for each in requirements if not run.why_untested(each)]:
-        FamilyRun(tested, run.implementation, Oracle(), failed).feed(cases, Origin.GENERATED)
+        FamilyRun(tested, run.implementation, Oracle(), failed).feed(
+            CaseSource(cases, Origin.GENERATED)
+        )
     return sum(case.digest() in failed.cases for case in cases)
 
 

@@ -14,6 +14,9 @@ from llconform.cases.stored import well_formed
 from llconform.cases.vocabularies import operation_named, suite_of
 
 FINDING_FORMAT = 1
+#: Ends the name of a comparison's second side, if both have the same IMPL.
+BASELINE = " (baseline)"
+_OF_A_PARSER = ("rejects", "accepts")
 
 
 class Origin(StrEnum):
@@ -29,35 +32,48 @@ class Cause(Struct, frozen=True):
     outcome: Outcome
     at_fault: str
     features: frozenset[str]
+    error: str = ""
+    #: Of a failing case: its keywords that are too common to be features, but may be gaps.
+    keywords: frozenset[str] = frozenset()
 
     @property
-    def manner(self) -> tuple[str, Outcome, str]:
-        """What shrinking preserves."""
-        return self.suite, self.outcome, self.at_fault
+    def symptom(self) -> tuple[str, Outcome, str]:
+        """What shrinking preserves. One parser rejects or accepts a text for every operation."""
+        aspect = self.at_fault.rpartition(".")[2]
+        return self.suite, self.outcome, aspect if aspect in _OF_A_PARSER else self.at_fault
 
     def may_explain(self, other: "Cause") -> bool:
-        """Whether a failure like `other`, not yet shrunk, could shrink to this cause."""
+        """Whether a failure like `other`, not yet shrunk, could shrink to this cause.
+
+        A crash keeps its site as it shrinks, but an error message may change with the case.
+        """
         return (
-            self.manner == other.manner
+            self.symptom == other.symptom
+            and self.features - other.features <= other.keywords
             and other.level.includes(self.level)
-            and self.features <= other.features
+            and (self.outcome is not Outcome.CRASH or self.error in ("", other.error))
         )
 
 
-class Signature(Struct, frozen=True):
+class Signature(Struct, frozen=True, omit_defaults=True):
     requirement: str
     outcome: Outcome
-    #: The operation, step or pass at fault, and the aspect of its answer.
+    #: The operation, step, pass or rule at fault, and the aspect of its answer.
     at_fault: str
-    #: The features of the shrunk case, sorted.
+    #: The features of the shrunk case, sorted. With `error` or `is_gap`, only those that matter.
     features: tuple[str, ...]
+    #: Where it crashed, or the words in which it rejected a valid case.
+    error: str = ""
+    #: A missing keyword or rule: any case with these features may fail, whatever else it has.
+    is_gap: bool = False
 
     def cause(self, level: Level) -> Cause:
-        suite = suite_of(self.requirement)
-        return Cause(suite, level, self.outcome, self.at_fault, frozenset(self.features))
+        suite, features = suite_of(self.requirement), frozenset(self.features)
+        return Cause(suite, level, self.outcome, self.at_fault, features, self.error)
 
     def __str__(self) -> str:
-        return f"{self.outcome} in {self.at_fault} [{', '.join(self.features)}]"
+        features = f" [{', '.join(self.features)}]" * bool(self.features or not self.is_gap)
+        return f"{self.outcome} in {self.at_fault}{features}" + f": {self.error}" * bool(self.error)
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -86,9 +102,25 @@ class Finding(Struct, frozen=True, kw_only=True):
     shrunk: bool = True
     #: In a comparison of two implementations, the IMPL that is at fault.
     culprit: str = ""
-    #: Every requirement that met this cause, and on how many cases in all.
+    #: Its case passed when it was asked again, in a later run.
+    fixed: bool = False
+    #: Set if it is a known failure that now fails far more cases than its entry records.
+    growth: str = ""
+    #: Every requirement that met this cause, how often in all, and on how many cases.
     requirements: tuple[str, ...] = ()
     hits: int = 1
+    cases: int = 0
+    #: Some of the files of `--corpus` that failed in this way.
+    files: tuple[str, ...] = ()
+
+    @property
+    def is_known(self) -> bool:
+        return self.outcome is Outcome.KNOWN
+
+    @property
+    def reach(self) -> int:
+        """How many cases it fails. Findings of an earlier release have only `hits`."""
+        return self.cases or self.hits
 
     @property
     def cause(self) -> Cause:

@@ -12,6 +12,8 @@ from llconform.cases.case import CaseT
 from llconform.cases.errors import UsageError
 
 T = TypeVar("T")
+#: How the name of a file or folder starts while it is being written.
+DRAFT = ".llconform-draft-"
 
 
 class _Versioned(msgspec.Struct):
@@ -83,7 +85,7 @@ def read_stored(
 def write_whole(path: Path, content: bytes) -> None:
     """Readers see the old file or the new one, even if the writer is killed or the disk fills."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f"{DRAFT}{os.getpid()}-{path.name}")
     try:
         draft.write_bytes(content)
         draft.replace(path)

@@ -1,33 +1,39 @@
 """Known failures: a user's `--known` file, and the deviations of LLVM itself, in one TOML format.
 
-    format = 1
-
-    [[failure]]
-    requirement = "cfg.dominators"
-    outcome = "wrong"
-    at_fault = "dominators"
-    features = ["dead-block"]
-    reason = "Why this is tolerated."
-    case = '{"successors": [[2], [2], []]}'
-
-`incidental` lists features that a shrunk case may have as well, and `llvm_versions` the major
-versions that the entry is confined to.
+`docs/formats.md` describes it. Format 2 only adds keys to format 1, so both are read alike.
 """
 
-from collections.abc import Iterable
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
-import tomli_w
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from llconform.cases.errors import UsageError
-from llconform.cases.findings import Finding, Signature
+from llconform.cases.findings import Signature
 from llconform.cases.outcomes import FAILURES, Outcome
-from llconform.cases.stored import decode_versioned, read_stored, reading, write_whole
+from llconform.cases.stored import decode_versioned, reading, stored_text
 
-KNOWN_FORMAT = 1
-_DEVIATIONS = Path(__file__).with_name("deviations")
+KNOWN_FORMAT = 2
+#: In `incidental` it stands for any feature, and in `explains` for any other requirement.
+ANY = "*"
+DEVIATIONS = Path(__file__).resolve().with_name("deviations")
+
+_Count = Annotated[int, Meta(ge=0, lt=1 << 62)]
+#: How many cases failed, and of how many.
+Rate = tuple[_Count, _Count]
+
+
+class Extent(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How much of one requirement a defect fails."""
+
+    random: Rate = (0, 0)
+    #: Among the cases that are the same on every seed.
+    fixed: Rate = (0, 0)
+
+    def __post_init__(self) -> None:
+        if any(failed > tried for failed, tried in (self.random, self.fixed)):
+            raise ValueError("more cases cannot have failed than were tried")
 
 
 class KnownFailure(
@@ -38,10 +44,14 @@ class KnownFailure(
     at_fault: str
     features: tuple[str, ...]
     incidental: tuple[str, ...] = ()
+    #: Without it, a crash is held to the site of its stored case.
+    error: str | None = None
     llvm_versions: tuple[int, ...] = ()
     reason: str
     #: JSON, because TOML has no null.
     case: str
+    #: By requirement, as it was when the entry was written.
+    explains: dict[str, Extent] = {}
 
     def __post_init__(self) -> None:
         if self.outcome not in FAILURES:
@@ -51,53 +61,36 @@ class KnownFailure(
 
     @property
     def signature(self) -> Signature:
-        features = tuple(sorted(self.features))
-        return Signature(self.requirement, self.outcome, self.at_fault, features)
+        features, is_gap = tuple(sorted(self.features)), ANY in self.incidental
+        error = self.error or ""
+        return Signature(self.requirement, self.outcome, self.at_fault, features, error, is_gap)
 
     def applies_to(self, llvm_version: int) -> bool:
         return not self.llvm_versions or llvm_version in self.llvm_versions
 
-    @classmethod
-    def pinning(cls, finding: Finding) -> "KnownFailure":
-        signature = finding.signature
-        summary = finding.message.partition("\n")[0]
-        return cls(
-            requirement=signature.requirement,
-            outcome=signature.outcome,
-            at_fault=signature.at_fault,
-            features=signature.features,
-            reason=f"Not yet explained: {summary}",
-            case=msgspec.json.encode(finding.case).decode(),
-        )
-
 
 class _File(Struct, forbid_unknown_fields=True):
     format: int
+    #: By name, for entries that share one.
+    reasons: dict[str, str] = {}
     failure: list[KnownFailure] = []
 
 
+def decode_known(text: str) -> list[KnownFailure]:
+    file = decode_versioned(text, _File, KNOWN_FORMAT, msgspec.toml.decode)
+    return [
+        replace(each, reason=file.reasons.get(each.reason, "").strip() or each.reason)
+        for each in file.failure
+    ]
+
+
 def read_known(path: Path) -> list[KnownFailure]:
-    return read_stored(path, _File, KNOWN_FORMAT, msgspec.toml.decode).failure
-
-
-def append_known(path: Path, failures: Iterable[KnownFailure]) -> None:
-    """Add to the file, or start it. What it holds already stays as it is, comments included."""
-    tables = [f"\n[[failure]]\n{tomli_w.dumps(msgspec.to_builtins(each))}" for each in failures]
     with reading(path):
-        is_there = path.exists() or path.is_symlink()
-        before = path.read_bytes() if is_there else f"format = {KNOWN_FORMAT}\n".encode()
-        after = before + "".join(tables).encode()
-        try:
-            decode_versioned(after.decode("utf-8-sig"), _File, KNOWN_FORMAT, msgspec.toml.decode)
-        except UsageError as error:
-            raise UsageError(
-                f"nothing was added, as a [[failure]] table cannot follow what it holds: {error}"
-            ) from error
-        write_whole(path.resolve(), after)  # A link to the file stays a link.
+        return decode_known(stored_text(path))
 
 
 def deviations(suite: str, llvm_version: int) -> list[KnownFailure]:
     """Where that version of LLVM is wrong, and the reference stays right."""
-    path = _DEVIATIONS / f"{suite}.toml"
+    path = DEVIATIONS / f"{suite}.toml"
     listed = read_known(path) if path.exists() else []
     return [each for each in listed if each.applies_to(llvm_version)]

@@ -12,7 +12,7 @@ from llconform.cases.stored import pretty_json
 from llconform.cases.vocabularies import SUITES, vocabulary
 from llconform.reports.markdown import table
 from llconform.suites.catalogue import requirements_of
-from llconform.triage.known_failures import Pin, deviation_pins
+from llconform.triage.known_failures import KnownCase, deviation_cases
 
 DOCS = Path(__file__).resolve().parent
 NOTICE = "<!-- Generated from the code by `make docs`. -->"
@@ -71,18 +71,17 @@ def _operations() -> Iterator[str]:
         yield table([["Operation", "Name", "Case", "Answer", "Asks"], *rows])
 
 
-def _deviations() -> dict[str, Pin]:
+def _deviations() -> dict[str, KnownCase]:
     """Each once, by a name for its file."""
-    pins = {
-        pin.entry: pin
+    return {
+        f"{suite}-{known.case.digest().hex()[:6]}": known
         for suite in SUITES
         for version in range(NEWEST_LLVM, OLDEST_LLVM - 1, -1)
-        for pin in deviation_pins([suite], version)
+        for known in deviation_cases([suite], version)
     }
-    return {f"{pin.requirement.suite}-{pin.case.digest().hex()[:6]}": pin for pin in pins.values()}
 
 
-def _deviations_page(pins: dict[str, Pin]) -> Iterator[str]:
+def _deviations_page(deviations: dict[str, KnownCase]) -> Iterator[str]:
     yield "# Where LLVM is wrong"
     yield (
         "Here LLVM contradicts its own documentation, crashes on valid input, or changes what a "
@@ -91,23 +90,27 @@ def _deviations_page(pins: dict[str, Pin]) -> Iterator[str]:
         "The entries are in `corpus/deviations/`. Only LLVM 13, 14, 16, 19 and 22 were run; any "
         "other version is listed because it lies next to one that fails."
     )
-    for name, pin in pins.items():
-        entry = pin.entry
+    for name, known in deviations.items():
+        entry = known.entry
         versions = ", ".join(map(str, entry.llvm_versions)) or "all versions"
-        yield f"## `{entry.at_fault}` ({pin.requirement.suite}, {entry.outcome}): LLVM {versions}"
+        yield f"## `{entry.at_fault}` ({known.requirement.suite}, {entry.outcome}): LLVM {versions}"
         yield " ".join(entry.reason.split())
-        link = f" The case is [{name}.ll](deviations/{name}.ll)." * (pin.case.ir() is not None)
+        link = f" The case is [{name}.ll](deviations/{name}.ll)." * (known.case.ir() is not None)
         yield f"It breaks `{entry.requirement}`.{link}"
-        yield f"```\n{pin.case.show().rstrip()}\n```"
+        yield f"```\n{known.case.show().rstrip()}\n```"
 
 
 def pages() -> dict[Path, bytes]:
-    pins = _deviations()
+    deviations = _deviations()
     texts = {
         "requirements.md": "\n\n".join([NOTICE, *_catalogue()]) + "\n",
         "operations.md": "\n\n".join([NOTICE, *_operations()]) + "\n",
-        "deviations.md": "\n\n".join([NOTICE, *_deviations_page(pins)]) + "\n",
-        **{f"deviations/{name}.ll": ir for name, pin in pins.items() if (ir := pin.case.ir())},
+        "deviations.md": "\n\n".join([NOTICE, *_deviations_page(deviations)]) + "\n",
+        **{
+            f"deviations/{name}.ll": ir
+            for name, known in deviations.items()
+            if (ir := known.case.ir())
+        },
     }
     files = {DOCS / name: text.encode(errors="surrogateescape") for name, text in texts.items()}
     return files | {DOCS / "protocol.schema.json": pretty_json(protocol_schema())}

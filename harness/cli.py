@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from llconform.cases.errors import CannotTest, UsageError
-from llconform.reports.summary import printable
+from llconform.reports.text import printable
 
 #: Each command, and the module of `llconform.commands` that defines it under its own name.
 _COMMANDS = {

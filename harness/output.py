@@ -1,30 +1,42 @@
 """The `--out` folder: the report in each of its forms, and a folder per finding."""
 
+import codecs
 import errno
 import fcntl
 import os
+import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import msgspec
 
 from llconform.adapters.protocol import HELLO_LINE, request_line
 from llconform.cases.declaration import Declaration
 from llconform.cases.errors import CannotTest, UsageError
-from llconform.cases.findings import FINDING_FORMAT, Finding
-from llconform.cases.stored import pretty_json, read_stored, reading, write_whole
+from llconform.cases.findings import FINDING_FORMAT, Finding, is_finding_path
+from llconform.cases.stored import DRAFT, pretty_json, read_stored, reading, write_whole
 from llconform.cases.vocabularies import operation_named
+from llconform.reports.findings import describe
 from llconform.reports.junit import junit_xml
 from llconform.reports.markdown import markdown_summary
-from llconform.reports.model import Report
+from llconform.reports.model import REPORT_FORMAT, Report
 from llconform.reports.pages import badge_svg, html_page
-from llconform.reports.summary import describe
 from llconform.suites.catalogue import requirement_named
 
-_REPORT_FILES = ("report.json", "report.html", "junit.xml", "summary.md", "badge.svg")
+#: The files of a report, and how each starts in every release.
+_REPORT_FILES = {
+    "report.json": rb'\{\s+"format": \d+,\s+"llconform": ',
+    "junit.xml": rb'<\?xml[^>]*>\s*<testsuites name="llconform: ',
+    "report.html": rb"(?s)\s*<!doctype html>.{,500}<title>llconform: ",
+    "summary.md": rb"## .*\s+\| Suite \| Core requirements \| Exact requirements \|",
+    "badge.svg": rb'<svg [^>]*aria-label="llconform: ',
+}
+_LONGEST_START = 1 << 16
+_FINDING_FILES = ("case.json", "finding.txt", "input.jsonl", "case.ll", "after.ll", "case.mir")
 _OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_DRAFT = ".llconform-draft-"
 
 
 @contextmanager
@@ -51,6 +63,7 @@ def claimed(out: Path) -> Iterator[None]:
                 "stop it, or choose another --out"
             ) from None
         _remove_drafts(out)
+        _refuse_foreign_files(out)
         yield
     finally:
         os.close(descriptor)
@@ -59,19 +72,48 @@ def claimed(out: Path) -> Iterator[None]:
 def _remove_drafts(out: Path) -> None:
     """What a run that was killed left half written."""
     with _writing(out):
-        for folder in out.glob(f"{_DRAFT}*"):
-            shutil.rmtree(folder)
-        for name in _REPORT_FILES:
-            for draft in out.glob(f".{name}.[0-9]*"):
-                draft.unlink()
+        for draft in out.glob(f"{DRAFT}*"):
+            shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
 
 
-def clear_report(out: Path) -> None:
-    """Fail now rather than after the run, and leave no older verdict to be taken for this one."""
+def _refuse_foreign_files(out: Path) -> None:
+    """Now rather than after the run, as also if the folder cannot be written to."""
+    with _writing(out), TemporaryDirectory(prefix=DRAFT, dir=out):
+        if foreign := [name for name in _REPORT_FILES if _is_foreign(out / name)]:
+            raise UsageError(
+                f"{out / foreign[0]} was not written by llconform, and a report would replace it; "
+                "move it, or choose another --out"
+            )
+
+
+def _is_foreign(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return os.path.lexists(path)
+    with path.open("rb") as file:
+        start = file.read(_LONGEST_START).removeprefix(codecs.BOM_UTF8)
+    return not re.match(_REPORT_FILES[path.name], start)
+
+
+def earlier_report(out: Path) -> Report | None:
+    """A damaged one is only not compared with. It is about to be replaced."""
+    try:
+        report = read_stored(out / "report.json", Report, REPORT_FORMAT)
+        for finding in report.findings:
+            _check(finding)
+            if not is_finding_path(finding.path):
+                return None
+    except (UsageError, msgspec.ValidationError):
+        return None
+    return report
+
+
+def remove_finding(path: str, out: Path) -> None:
+    """For one that turned out to be another. Files that someone added to its folder stay."""
     with _writing(out):
-        for name in _REPORT_FILES:
-            write_whole(out / name, b"")
-            (out / name).unlink()
+        for name in _FINDING_FILES:
+            (out / path / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            (out / path).rmdir()
 
 
 def write_finding(finding: Finding, declaration: Declaration, out: Path) -> None:
@@ -81,6 +123,7 @@ def write_finding(finding: Finding, declaration: Declaration, out: Path) -> None
     texts = {
         "finding.txt": f"{describe(finding, most_lines=10_000)}\n",
         "case.ll": case.ir(),
+        "after.ll": finding.actual if _is_of_a_pass(finding) else None,
         **case.attachments(),
     }
     files = {
@@ -91,7 +134,7 @@ def write_finding(finding: Finding, declaration: Declaration, out: Path) -> None
     folder = out / finding.path
     with _writing(out):
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=_DRAFT, dir=out) as drafts:
+        with TemporaryDirectory(prefix=DRAFT, dir=out) as drafts:
             draft = Path(drafts, "finding")
             for name, content in files.items():
                 write_whole(draft / name, content)
@@ -100,6 +143,11 @@ def write_finding(finding: Finding, declaration: Declaration, out: Path) -> None
                     (draft / name).replace(folder / name)
             else:
                 draft.rename(folder)
+
+
+def _is_of_a_pass(finding: Finding) -> bool:
+    """Then `actual` is the module that the pass left."""
+    return finding.signature.at_fault.endswith((".meaning", ".validity"))
 
 
 def read_finding(folder: Path) -> Finding:
@@ -111,16 +159,29 @@ def read_finding(folder: Path) -> Finding:
             raise UsageError(f"{folder} holds findings; name one, such as {inside[0].parent}")
     finding = read_stored(path, Finding, FINDING_FORMAT)
     with reading(path):
-        if requirement_named(finding.requirement).operation.name != finding.operation:
-            raise UsageError(f"{finding.requirement} is not about {finding.operation}")
-        finding.typed_case()
+        _check(finding)
     return finding
 
 
+def _check(finding: Finding) -> None:
+    if requirement_named(finding.requirement).operation.name != finding.operation:
+        raise UsageError(f"{finding.requirement} is not about {finding.operation}")
+    finding.typed_case()
+
+
 def write_report(report: Report, out: Path) -> None:
-    with _writing(out):
-        write_whole(out / "report.json", pretty_json(report))
-        write_whole(out / "junit.xml", junit_xml(report))
-        write_whole(out / "report.html", html_page(report, out).encode())
-        write_whole(out / "summary.md", markdown_summary(report, out).encode())
-        write_whole(out / "badge.svg", badge_svg(report).encode())
+    """All its files are made before any is replaced, and one that is not the kit's never is."""
+    files = {
+        "report.json": pretty_json(report),
+        "junit.xml": junit_xml(report),
+        "report.html": html_page(report, out).encode(),
+        "summary.md": markdown_summary(report, out).encode(),
+        "badge.svg": badge_svg(report).encode(),
+    }
+    with _writing(out), TemporaryDirectory(prefix=DRAFT, dir=out) as drafts:
+        for name, content in files.items():
+            Path(drafts, name).write_bytes(content)
+        for name in files:
+            if not _is_foreign(out / name):
+                Path(drafts, name).replace(out / name)
+    _refuse_foreign_files(out)

@@ -1,55 +1,67 @@
 """Makes each requirement a pytest test, of the implementation that `--impl` names."""
 
+import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+import hypothesis
 import msgspec
 import pytest
 
 from llconform.adapters.launch import SPEC_HELP, launch
 from llconform.adapters.smoke import smoke_test
+from llconform.cases.declaration import Support
 from llconform.cases.errors import CannotTest, UsageError
+from llconform.cases.findings import Finding, Origin
 from llconform.cases.outcomes import FAILURES, Level, Outcome
+from llconform.engine import hypothesis_cases
 from llconform.engine.properties import properties
 from llconform.engine.run import Run
-from llconform.reports.model import FamilyResult
-from llconform.reports.summary import describe, printable
+from llconform.engine.sources import CaseSource
+from llconform.engine.tally import requirement_results
+from llconform.reports.findings import describe
+from llconform.reports.model import RequirementResult
+from llconform.reports.text import printable
 from llconform.settings import Settings, chosen_seed, chosen_suites
-from llconform.suites.catalogue import by_family
+from llconform.suites.catalogue import by_family, requirements_of
 from llconform.suites.requirement import Family, Profile, Requirement
+from llconform.triage.extents import with_growth
 
-#: The name of the user property in which a test's report carries its family's result.
-RESULT_PROPERTY = "llconform"
 _SETTINGS = pytest.StashKey[Settings]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("llconform").addoption
-    add("--impl", metavar="IMPL", help=f"the implementation to test: {SPEC_HELP}")
+    add("--llconform-impl", metavar="IMPL", help=f"the implementation to test: {SPEC_HELP}")
     add("--llconform-suite", action="append", metavar="NAME", help="run only this suite")
     add("--llconform-level", type=Level, choices=list(Level), help="default: the declared level")
     add("--llconform-profile", type=Profile, choices=list(Profile), default=Profile.QUICK)
     add("--llconform-seed", type=int, metavar="N", help="default: a new one")
     add("--llconform-known", metavar="FILE", help="a file of known failures")
-    add("--llconform-settings", metavar="JSON", help="how `llconform certify` passes all of these")
+    add("--llconform-only", action="append", metavar="PATTERN", help="only these requirements")
+    add("--llconform-corpus", action="append", metavar="DIR", help="your own .ll files, as cases")
 
 
+@pytest.hookimpl(trylast=True)  # After Hypothesis's plugin has loaded its profile.
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "xdist_group(name): tests that share one family's answers")
     option = config.option
-    if handed := getattr(config, "workerinput", {}).get("llconform") or option.llconform_settings:
+    if handed := getattr(config, "workerinput", {}).get("llconform"):
         config.stash[_SETTINGS] = msgspec.json.decode(handed, type=Settings)
         return
     try:
         settings = config.stash[_SETTINGS] = Settings(
-            implementation=option.impl or "reference",
+            implementation=option.llconform_impl or "reference",
             suites=chosen_suites(option.llconform_suite),
             level=option.llconform_level,
             profile=option.llconform_profile,
-            seed=chosen_seed(option.llconform_seed),
+            seed=_seed(config),
             known=option.llconform_known,
-        )
-        if option.impl or settings.known:
+            only=tuple(option.llconform_only or ()),
+            corpus=tuple(option.llconform_corpus or ()),
+            scale=hypothesis_cases.scale(),
+        ).narrowed()
+        if option.llconform_impl or settings.known:
             with launch(settings.implementation, settings.suites) as implementation:
                 smoke_test(implementation, settings.suites)
                 Run(implementation, settings)
@@ -57,6 +69,14 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(printable(str(error))) from None
     except CannotTest as error:
         pytest.exit(printable(str(error)), returncode=3)
+
+
+def _seed(config: pytest.Config) -> int:
+    """One seed serves the kit's cases and Hypothesis's, whichever option gave it."""
+    given: int | None = config.option.llconform_seed
+    if given is None and (word := config.getoption("--hypothesis-seed", None)) is not None:
+        given = int(word) if word.isdecimal() else zlib.crc32(word.encode())
+    return 0 if given is None and hypothesis.settings().derandomize else chosen_seed(given)
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -68,7 +88,7 @@ def pytest_configure_node(node: Any) -> None:
 def pytest_sessionfinish(session: pytest.Session, exitstatus: int) -> None:
     """An implementation that supports nothing has not passed."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if exitstatus == pytest.ExitCode.OK and session.config.option.impl and reporter:
+    if exitstatus == pytest.ExitCode.OK and session.config.option.llconform_impl and reporter:
         ran = reporter.stats.get("passed") or reporter.stats.get("xfailed")
         if reporter.stats.get("skipped") and not ran:
             session.exitstatus = 3
@@ -101,22 +121,47 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         )
 
 
+class _Tested(NamedTuple):
+    requirements: dict[str, RequirementResult]
+    findings: list[Finding]
+
+
 class _Results:
     """A family runs when the first of its requirements does, for all that are selected."""
 
     def __init__(self, run: Run, selected: list[Requirement[Any, Any]]) -> None:
-        self._run = run
+        self.run = run
         self._selected = by_family(selected)
-        self._done: dict[Family[Any], FamilyResult] = {}
+        self._whole = by_family(requirements_of(run.settings.suites, (), run.settings.corpus))
+        self._done: dict[Family[Any], _Tested] = {}
 
-    def of(self, requirement: Requirement[Any, Any], item: pytest.Item) -> FamilyResult:
-        family = requirement.family
+    def of(self, family: Family[Any]) -> _Tested:
         if family not in self._done:
-            result = self._done[family] = self._run.family(self._selected[family])
-            if item.config.option.llconform_settings:
-                item.user_properties.append((RESULT_PROPERTY, msgspec.json.encode(result).decode()))
-            result.digests = b""
+            self._done[family] = self._test(family, self._selected[family])
         return self._done[family]
+
+    def _test(self, family: Family[Any], requirements: list[Requirement[Any, Any]]) -> _Tested:
+        run, settings = self.run, self.run.settings
+        saved = hypothesis_cases.SavedFailures(settings.implementation, requirements[0])
+        result = run.family(requirements, self._first_sources(saved, requirements[0]))
+        excuses = (each for each in run.triage.excuses if each.cause.suite == result.suite)
+        measured = ((each, result.observations.extents_of(each.cause)) for each in excuses)
+        findings = with_growth(result.findings, measured)
+        saved.update(findings, requirements == self._whole[family] and not result.trouble)
+        untested = {each.id: why for each in requirements if (why := run.why_untested(each))}
+        troubles = {family.name: result.trouble} if result.trouble else {}
+        results = requirement_results(requirements, result.tallies, findings, untested, troubles)
+        return _Tested({each.id: each for each in results}, findings)
+
+    def _first_sources(
+        self, saved: hypothesis_cases.SavedFailures, requirement: Requirement[Any, Any]
+    ) -> Iterator[CaseSource]:
+        yield saved.source()
+        family, settings = requirement.family, self.run.settings
+        support = Support(requirement.suite, self.run.implementation.declaration)
+        count = settings.scaled(family.drawn)
+        drawn = hypothesis_cases.drawn_cases(family, support, count, settings.seed)
+        yield CaseSource(drawn, Origin.GENERATED, is_measured=False)
 
 
 @pytest.fixture(scope="session")
@@ -136,16 +181,16 @@ def conformance(request: pytest.FixtureRequest, _llconform_results: _Results) ->
     """A function that tests one requirement, and ends the test as its outcome says."""
 
     def require(requirement: Requirement[Any, Any]) -> None:
-        family = _llconform_results.of(requirement, request.node)
-        result = next(each for each in family.requirements if each.id == requirement.id)
+        family = _llconform_results.of(requirement.family)
+        result = family.requirements[requirement.id]
         findings = [each for each in family.findings if requirement.id in each.requirements]
         stale = [
             printable(f"stale known failure: {entry}")
-            for entry in family.stale
-            if entry.signature.requirement == requirement.id and not entry.is_deviation
+            for entry in _llconform_results.run.stale([requirement])
+            if not entry.is_deviation
         ]
-        if stale or result.outcome in (*FAILURES, Outcome.ADAPTER_ERROR):
-            repeat = f"repeat with: {request.config.stash[_SETTINGS].command()}"
+        if stale or result.is_unjudgeable or result.outcome in (*FAILURES, Outcome.ADAPTER_ERROR):
+            repeat = f"repeat with: --llconform-seed={request.config.stash[_SETTINGS].seed}"
             parts = [result.statement, *map(describe, findings), printable(result.note), *stale]
             pytest.fail("\n\n".join(filter(None, [*parts, repeat])), pytrace=False)
         if result.outcome is Outcome.KNOWN:

@@ -1,5 +1,8 @@
 """What decides a run."""
 
+import difflib
+import fnmatch
+import math
 import os
 import secrets
 import shlex
@@ -8,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from llconform.adapters.implementation import Supervision
 from llconform.cases.errors import UsageError
@@ -16,9 +20,11 @@ from llconform.cases.vocabularies import SUITES, suite_of, vocabulary
 from llconform.suites.catalogue import requirements_of
 from llconform.suites.requirement import Profile, Requirement
 
+_THOROUGH_FACTOR = 10
+
 
 class Settings(Struct, frozen=True, kw_only=True):
-    """Plain data, because it travels to pytest's workers."""
+    """Plain data, because it travels to workers."""
 
     implementation: str = "reference"
     suites: tuple[str, ...] = SUITES
@@ -33,6 +39,12 @@ class Settings(Struct, frozen=True, kw_only=True):
     #: Pipelines that the `transforms` suite runs in place of its own.
     passes: tuple[str, ...] = ()
     pass_plugins: tuple[str, ...] = ()
+    #: Patterns for the ids of the requirements to test.
+    only: tuple[str, ...] = ()
+    #: Folders of a user's `.ll` files.
+    corpus: tuple[str, ...] = ()
+    #: How many times the usual number of random cases, as Hypothesis's profile has it.
+    scale: float = 1.0
 
     @property
     def supervision(self) -> Supervision:
@@ -40,7 +52,20 @@ class Settings(Struct, frozen=True, kw_only=True):
         return Supervision(self.timeout, self.memory_limit, dump_input, self.pass_plugins)
 
     def requirements(self) -> list[Requirement[Any, Any]]:
-        return requirements_of(self.suites, self.passes)
+        requirements = requirements_of(self.suites, self.passes, self.corpus)
+        return _matching(requirements, self.only) if self.only else requirements
+
+    def narrowed(self) -> "Settings":
+        """Without the suites of which `only` leaves nothing."""
+        if self.corpus and not {"text", "verify"}.intersection(self.suites):
+            raise UsageError("--corpus adds cases to the suites text and verify: choose one")
+        if not self.only:
+            return self
+        return replace(self, suites=tuple(dict.fromkeys(r.suite for r in self.requirements())))
+
+    def scaled(self, count: int) -> int:
+        factor = _THOROUGH_FACTOR if self.profile is Profile.THOROUGH else 1
+        return math.ceil(count * factor * self.scale)
 
     def command(self, name: str = "certify") -> str:
         """The command that repeats the run."""
@@ -48,6 +73,8 @@ class Settings(Struct, frozen=True, kw_only=True):
             *("llconform", name, self.implementation),
             *_repeated("--suite", self.suites if self.suites != SUITES else ()),
             *_repeated("--passes", self.passes),
+            *_repeated("--only", self.only),
+            *_repeated("--corpus", self.corpus),
             *self._unusual("level", "profile", "known"),
             *self.replay_options(),
         ]
@@ -63,6 +90,21 @@ class Settings(Struct, frozen=True, kw_only=True):
         for name in names:
             if (value := getattr(self, name)) != getattr(usual, name):
                 yield from (f"--{name.replace('_', '-')}", str(value))
+
+
+def _matching(
+    requirements: list[Requirement[Any, Any]], patterns: tuple[str, ...]
+) -> list[Requirement[Any, Any]]:
+    """A pattern is an id, the start of one up to a dot, or has wildcards as in a shell."""
+    chosen: set[str] = set()
+    ids = [each.id for each in requirements]
+    for pattern in patterns:
+        if not (matches := fnmatch.filter(ids, pattern) + fnmatch.filter(ids, f"{pattern}.*")):
+            close = difflib.get_close_matches(pattern, ids, n=1)
+            hint = f"did you mean {close[0]!r}?" if close else "`llconform list` names them"
+            raise UsageError(f"--only {pattern!r} matches no requirement of this run; {hint}")
+        chosen.update(matches)
+    return [each for each in requirements if each.id in chosen]
 
 
 def _repeated(option: str, values: tuple[str, ...]) -> list[str]:

@@ -1,21 +1,21 @@
 """The result of a run. `Report` is `report.json`, and every other output is rendered from it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import StrEnum
 
-import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
-from llconform.cases.case import DIGEST_SIZE
 from llconform.cases.declaration import Declaration
-from llconform.cases.findings import Finding, Origin, Signature
+from llconform.cases.findings import Finding, Signature
 from llconform.cases.outcomes import FAILURES, Level, Outcome
 
 REPORT_FORMAT = 1
 #: How a requirement's note starts if its operation, which follows, is not declared.
 UNIMPLEMENTED = "it does not implement "
+#: The share of a requirement's cases that must be decided for it to pass.
+NEARLY_ALL = 0.9
+#: Fewer inconclusive cases than this may be bad luck in a small sample.
+_FEW = 5
 
 
 class Verdict(StrEnum):
@@ -33,19 +33,28 @@ class RequirementResult(Struct, kw_only=True):
     suite: str
     level: Level
     outcome: Outcome
-    #: The cases that it passed or failed. Those that were declined or inconclusive come on top.
+    #: The cases that it passed or failed. The next four are undecided, and come on top.
     cases: int = 0
     declined: int = 0
     inconclusive: int = 0
+    #: Not asked, to spare the implementation another crash or hang.
+    skipped: int = 0
+    #: They prove nothing, as the answer failed another requirement or a valid neighbour failed.
+    blocked: int = 0
     seconds: float = 0.0
     statement: str
     #: What was left untested, and why.
     note: str = ""
 
-    def cut_short(self, why: str) -> None:
-        self.note = why
-        if self.outcome not in FAILURES:
-            self.outcome = Outcome.ADAPTER_ERROR
+    @property
+    def undecided(self) -> int:
+        return self.declined + self.inconclusive + self.skipped + self.blocked
+
+    @property
+    def is_unjudgeable(self) -> bool:
+        """It gave answers, and too many could not be judged to say that it conforms."""
+        least = max(_FEW, (1 - NEARLY_ALL) * (self.cases + self.undecided))
+        return self.outcome is Outcome.UNSUPPORTED and self.inconclusive >= least
 
 
 class StaleEntry(Struct, frozen=True):
@@ -61,19 +70,6 @@ class StaleEntry(Struct, frozen=True):
         return f"{self.signature.requirement}, {self.signature}: {self.problem}"
 
 
-class FamilyResult(Struct, kw_only=True):
-    """The part of a report that one family of cases gives."""
-
-    suite: str
-    requirements: list[RequirementResult] = []
-    findings: list[Finding] = []
-    stale: list[StaleEntry] = []
-    #: Of each case that was answered, end to end, so that a report can count it only once.
-    digests: bytes = b""
-    total_size: int = 0
-    census: dict[str, int] = {}
-
-
 class RunDetails(Struct, kw_only=True):
     """What was run, as opposed to how it came out."""
 
@@ -83,6 +79,8 @@ class RunDetails(Struct, kw_only=True):
     spec: str
     implementation: Declaration
     suites: tuple[str, ...]
+    #: The patterns of `--only`.
+    only: tuple[str, ...] = ()
     level: Level
     profile: str
     seed: int
@@ -121,99 +119,47 @@ class CampaignDetails(Struct, kw_only=True):
     timeline: list[Sample]
 
 
+class Changes(Struct, kw_only=True):
+    """How the findings differ from those of the last report in the folder."""
+
+    #: The implementation that it was about.
+    subject: str
+    #: The paths of the findings that it did not have.
+    new: list[str]
+    #: Its findings whose cases now pass.
+    fixed: list[Finding]
+
+
 class Report(RunDetails, kw_only=True):
     verdict: Verdict
+    #: False if a certification was interrupted.
+    complete: bool = True
     #: Inputs answered, each counted once however many requirements check it.
     cases: int
     mean_size: dict[str, float]
     requirements: list[RequirementResult]
+    #: Those that fail the run come first, and those that fail the most cases.
     findings: list[Finding]
     stale: list[StaleEntry]
+    changes: Changes | None = None
     #: By suite, how often each opcode, step or shape occurred.
     census: dict[str, dict[str, int]]
     campaign: CampaignDetails | None = None
 
 
-def one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
-    """New ones first, each with the best case that showed it."""
-    groups: dict[object, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        groups[replace(finding.cause, level=Level.CORE), finding.outcome].append(finding)
-    return _listed(sorted(group, key=_preference) for group in groups.values())
-
-
-def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """As a report lists them: one for each cause, and no flaky one that another stands for."""
-    groups: list[list[Finding]] = []
-    for finding in sorted(one_per_cause(findings), key=lambda f: (f.flaky, _preference(f))):
-        if group := next((each for each in groups if _stands_for(each[0], finding)), None):
-            group.append(finding)
-        else:
-            groups.append([finding])
-    return _listed(groups)
-
-
-def _stands_for(finding: Finding, other: Finding) -> bool:
-    """The features of a flaky failure say nothing, so any new finding of its manner will do."""
-    return (
-        other.flaky
-        and Outcome.KNOWN not in (finding.outcome, other.outcome)
-        and finding.cause.manner == other.cause.manner
-        and other.level.includes(finding.level)
-    )
-
-
-def _listed(groups: Iterable[Sequence[Finding]]) -> list[Finding]:
-    """The first of each group, with the requirements and hits of all."""
-    findings = (
-        replace(
-            group[0],
-            requirements=tuple(sorted({name for each in group for name in each.requirements})),
-            hits=sum(each.hits for each in group),
-        )
-        for group in groups
-    )
-    return sorted(findings, key=lambda each: (each.outcome is Outcome.KNOWN, each.level, each.path))
-
-
-def _preference(finding: Finding) -> tuple[object, ...]:
-    length = len(msgspec.json.encode(finding.case))
-    return finding.level, finding.flaky, finding.origin is Origin.REPLAYED, length, finding.path
-
-
-def verdict_of(requirements: Iterable[RequirementResult], stale: Iterable[StaleEntry]) -> Verdict:
+def verdict_of(
+    requirements: list[RequirementResult], stale: Iterable[StaleEntry], complete: bool = True
+) -> Verdict:
     outcomes = {each.outcome for each in requirements}
     if outcomes.intersection(FAILURES):
         return Verdict.DOES_NOT_CONFORM
-    if Outcome.ADAPTER_ERROR in outcomes or outcomes <= {Outcome.UNSUPPORTED}:
+    if (
+        not complete
+        or Outcome.ADAPTER_ERROR in outcomes
+        or outcomes <= {Outcome.UNSUPPORTED}
+        or any(each.is_unjudgeable for each in requirements)
+    ):
         return Verdict.COULD_NOT_TEST
     if any(not entry.is_deviation for entry in stale):
         return Verdict.DOES_NOT_CONFORM
     return Verdict.CONFORMS
-
-
-def assemble(details: RunDetails, families: Sequence[FamilyResult]) -> Report:
-    distinct: set[bytes] = set()
-    counts: Counter[str] = Counter()
-    sizes: Counter[str] = Counter()
-    census: dict[str, Counter[str]] = defaultdict(Counter)
-    for family in families:
-        starts = range(0, len(family.digests), DIGEST_SIZE)
-        distinct.update(family.digests[start : start + DIGEST_SIZE] for start in starts)
-        counts[family.suite] += len(starts)
-        sizes[family.suite] += family.total_size
-        census[family.suite].update(family.census)
-    tested = [suite for suite in details.suites if counts[suite]]
-    requirements = [each for family in families for each in family.requirements]
-    requirements.sort(key=lambda each: (details.suites.index(each.suite), each.id))
-    stale = sorted((each for family in families for each in family.stale), key=str)
-    return Report(
-        **msgspec.structs.asdict(details),
-        verdict=verdict_of(requirements, stale),
-        cases=len(distinct),
-        mean_size={suite: round(sizes[suite] / counts[suite], 1) for suite in tested},
-        requirements=requirements,
-        findings=merged(each for family in families for each in family.findings),
-        stale=stale,
-        census={suite: dict(sorted(census[suite].items())) for suite in tested},
-    )

@@ -7,7 +7,7 @@ import jinja2
 
 from llconform.cases.case import parted_census
 from llconform.cases.outcomes import Level
-from llconform.reports import summary
+from llconform.reports import findings, summary, text
 from llconform.reports.drawing import draw
 from llconform.reports.model import Report, Verdict
 from llconform.reports.plot import plot
@@ -22,7 +22,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=lambda value: summary.printable(value) if type(value) is str else value,
+        finalize=lambda value: text.printable(value) if type(value) is str else value,
     )
 
 
@@ -33,6 +33,8 @@ def html_page(report: Report, out: Path) -> str:
         report=report,
         out=out,
         summary=summary,
+        findings=findings,
+        text=text,
         levels=list(Level),
         draw=draw,
         plot=plot,
@@ -41,13 +43,15 @@ def html_page(report: Report, out: Path) -> str:
 
 def badge_svg(report: Report) -> str:
     """Green only when all that was asked of the named suites was tested, and passed."""
-    text, colour = str(report.verdict), "#6e7781"
+    words, colour = str(report.verdict), "#6e7781"
     if report.verdict is Verdict.DOES_NOT_CONFORM:
         colour = "#cf222e"
     elif report.verdict is Verdict.CONFORMS:
         known, scope = summary.known_count(report), summary.scope(report)
-        text = f"{report.level}: {scope}" + (f"; {known} known" if known else "")
+        words = f"{report.level}: {scope}" + (f"; {known} known" if known else "")
         colour = "#9a6700" if known or "(" in scope else "#1a7f37"
+    if not report.complete:
+        words += " (incomplete)"
     if report.campaign and report.campaign.against and report.verdict is not Verdict.COULD_NOT_TEST:
-        text = "agrees" if report.verdict is Verdict.CONFORMS else "differs"
-    return _templates().get_template("badge.svg.j2").render(text=text, colour=colour)
+        words = "agrees" if report.verdict is Verdict.CONFORMS else "differs"
+    return _templates().get_template("badge.svg.j2").render(text=words, colour=colour)

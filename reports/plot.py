@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from llconform.reports.model import Sample
-from llconform.reports.summary import clock
+from llconform.reports.text import clock
 
 WIDTH, HEIGHT = 720, 200
 _TICKS = 4

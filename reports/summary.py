@@ -1,26 +1,17 @@
 """What every rendering of a report says: the headline, the table by suite, what was not tested."""
 
-import difflib
 import re
-import shlex
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 
 from llconform.cases.declaration import Support
-from llconform.cases.findings import Finding
 from llconform.cases.outcomes import FAILURES, Level, Outcome
 from llconform.cases.vocabularies import SUITES
 from llconform.reports.model import UNIMPLEMENTED, Report, RequirementResult, Verdict
+from llconform.reports.text import counted, named, printable
 
-_MOST_NAMED = 12
-_LONGEST_DIFF = 2000
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, which a terminal would obey and XML cannot hold."""
-    unsafe = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-    return re.sub(unsafe, lambda found: found[0].encode("unicode_escape").decode(), text)
+_MOST_UNDECIDED = 6
+_MOST_CHANGES = 8
 
 
 @dataclass(frozen=True)
@@ -92,8 +83,10 @@ def scope(report: Report) -> str:
         support = Support(suite, report.implementation)
         if not (tested := Score.of(asked).tested):
             continue
-        if tested < len(asked):
+        if tested < len(asked) and not report.only:
             parts.append(f"{suite} ({tested} of {len(asked)})")
+        elif report.only:
+            parts.append(f"{suite} ({counted(tested, 'chosen requirement')})")
         elif support.lacks or support.limits or any(each.declined for each in asked):
             parts.append(f"{suite} (within its limits)")
         else:
@@ -105,27 +98,20 @@ def known_count(report: Report) -> int:
     return sum(finding.outcome is Outcome.KNOWN for finding in report.findings)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def clock(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-
-
 def headline(report: Report) -> str:
     running = report.campaign and report.campaign.running
-    return "Still running. " * bool(running) + _verdict_in_words(report)
+    state = "Still running. " * bool(running) + "Incomplete. " * (not report.complete)
+    declaration = report.implementation
+    declared, held = declaration.declared_llvm_version, declaration.llvm_version
+    aside = f" (it declares LLVM {declared}, and is held to LLVM {held}, the nearest that is known)"
+    return state + _verdict_in_words(report) + aside * bool(declared)
 
 
 def _verdict_in_words(report: Report) -> str:
     name, known = subject(report), known_count(report)
     against = printable(report.campaign.against or "") if report.campaign else ""
     if report.verdict is Verdict.COULD_NOT_TEST:
-        broken = Score.of(report.requirements).broken
-        why = f"{counted(broken, 'requirement')} could not run" if broken else "nothing ran"
-        return f"Could not test {name}: {why}"
+        return f"Could not test {name}: {_why_no_verdict(report)}"
     if report.verdict is Verdict.CONFORMS:
         aside = f", but for {counted(known, 'known failure')}" if known else ""
         holds = f"agrees with {against}" if against else "conforms"
@@ -133,26 +119,72 @@ def _verdict_in_words(report: Report) -> str:
     if new := len(report.findings) - known:
         fails = f"differs from {against}" if against else "does not conform"
         return f"{name} {fails} at level {report.level}: {counted(new, 'finding')}"
-    return f"{name} does not match its known-failure file: remove or mend the stale entries"
+    return f"{name} does not match its known-failure file: --write-known removes the stale entries"
 
 
-def _named(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+def _why_no_verdict(report: Report) -> str:
+    if not report.complete:
+        return "the run was interrupted"
+    if broken := Score.of(report.requirements).broken:
+        return f"{counted(broken, 'requirement')} could not run"
+    if unjudged := sum(each.is_unjudgeable for each in report.requirements):
+        return f"too many cases of {counted(unjudged, 'requirement')} were inconclusive"
+    is_asked = any(each.undecided for each in report.requirements)
+    return "too few cases were decided" if is_asked else "nothing ran"
+
+
+def undecided(report: Report) -> list[str]:
+    """Why cases gave no evidence, for the requirements with the largest share of such cases."""
+    worst = sorted(
+        (each for each in report.requirements if each.undecided),
+        key=lambda each: (not each.is_unjudgeable, each.cases / (each.cases + each.undecided)),
+    )
+    lines = [
+        f"{each.id}{' is not tested' * (each.outcome is Outcome.UNSUPPORTED)}: {each.note}"
+        for each in worst[:_MOST_UNDECIDED]
+    ]
+    if rest := worst[_MOST_UNDECIDED:]:
+        cases = counted(sum(each.undecided for each in rest), "case")
+        lines.append(f"and {cases} of {counted(len(rest), 'other requirement')}")
+    return lines
+
+
+def changes(report: Report) -> list[str]:
+    if not (since := report.changes):
+        return []
+    new = [f"new: {f.requirement}, {f.signature}" for f in report.findings if f.path in since.new]
+    fixed = [f"fixed: {each.requirement}, {each.signature}" for each in since.fixed]
+    lines = [f"{len(new)} new, {len(fixed)} fixed"]
+    for group in (new, fixed):
+        more = len(group) - _MOST_CHANGES
+        lines += [*group[:_MOST_CHANGES], *[f"and {more} more"] * (more > 0)]
+    return lines if new or fixed or report.findings else []
+
+
+def known_failures(report: Report) -> list[str]:
+    return [
+        f"{each.requirement}, {each.signature} ({counted(each.hits, 'hit')}): "
+        + " ".join(each.reason.split())
+        for each in report.findings
+        if each.is_known
+    ]
 
 
 def not_tested(report: Report) -> list[str]:
     """A sentence for each kind of thing that the verdict does not cover."""
     lines = []
     if unchosen := [suite for suite in SUITES if suite not in report.suites]:
-        lines.append(f"Suites not chosen: {_named(unchosen)}")
+        lines.append(f"Suites not chosen: {named(unchosen)}")
+    if report.only:
+        lines.append(f"Requirements other than {named(report.only)}")
     offered = {name.partition(".")[0] for name in report.implementation.operations}
     if absent := [suite for suite in report.suites if suite not in offered]:
-        lines.append(f"Suites it does not implement: {_named(absent)}")
+        lines.append(f"Suites it does not implement: {named(absent)}")
     by_note: dict[str, list[str]] = defaultdict(list)
     operations: dict[str, None] = {}
     for each in report.requirements:
-        if each.note and each.suite in offered and each.outcome is not Outcome.ADAPTER_ERROR:
+        is_told = each.undecided or each.outcome is Outcome.ADAPTER_ERROR
+        if each.note and each.suite in offered and not is_told:
             if each.note.startswith(UNIMPLEMENTED):
                 operations[each.note.removeprefix(UNIMPLEMENTED)] = None
             else:
@@ -160,12 +192,12 @@ def not_tested(report: Report) -> list[str]:
                     each.id
                 )
     if operations:
-        lines.append(f"Operations it does not implement: {_named(list(operations))}")
-    lines += [f"{_named(ids)}: {note}" for note, ids in by_note.items()]
+        lines.append(f"Operations it does not implement: {named(list(operations))}")
+    lines += [f"{named(ids)}: {note}" for note, ids in by_note.items()]
     for suite in report.suites:
         support = Support(suite, report.implementation)
         if suite in offered and support.lacks:
-            lines.append(f"{suite} cases with {_named(sorted(support.lacks))}")
+            lines.append(f"{suite} cases with {named(sorted(support.lacks))}")
         lines += [
             f"{suite} cases with {name} over {most:,}"
             for name, most in sorted(support.limits.items())
@@ -173,71 +205,23 @@ def not_tested(report: Report) -> list[str]:
     return lines
 
 
-def caveats(report: Report) -> dict[str, list[str]]:
+def caveats(report: Report, folded: bool = False) -> dict[str, list[str]]:
     """What qualifies the verdict, under the headings that have something to say."""
-    known = [
-        f"{each.requirement}, {each.signature}: {' '.join(each.reason.split())}"
-        for each in report.findings
-        if each.outcome is Outcome.KNOWN
-    ]
+    known = known_failures(report)
+    if known and folded:
+        cases = counted(sum(each.reach for each in report.findings if each.is_known), "case")
+        known = [f"{counted(len(known), 'entry')}, for {cases}; the report has the hits of each"]
     sections = {
+        "Since the last report": changes(report),
         "Known failures": known,
         "Stale entries": list(map(str, report.stale)),
+        "Undecided cases": undecided(report),
         "Not tested": not_tested(report),
     }
     return {title: list(map(printable, lines)) for title, lines in sections.items() if lines}
-
-
-def statement(finding: Finding, report: Report) -> str:
-    return next((r.statement for r in report.requirements if r.id == finding.requirement), "")
 
 
 def obstacles(report: Report) -> list[str]:
     """Why requirements could not run, where no finding says so."""
     broken = (r.note for r in report.requirements if r.outcome is Outcome.ADAPTER_ERROR and r.note)
     return [printable(note) for note in dict.fromkeys(broken)]
-
-
-def difference(finding: Finding) -> list[str]:
-    """Lines that start with `-` for what was expected, `+` for what came, or a space."""
-    expected, actual = (printable(text).split("\n") for text in (finding.expected, finding.actual))
-    if not finding.expected and not finding.actual:
-        return []
-    if max(len(expected), len(actual)) == 1:
-        return [f"- {expected[0]}", f"+ {actual[0]}"]
-    # Cut, because difflib takes quadratic time and an implementation may answer at any length.
-    lines = difflib.unified_diff(expected[:_LONGEST_DIFF], actual[:_LONGEST_DIFF], lineterm="")
-    return [" ..." if line.startswith("@@") else line for line in list(lines)[3:]]
-
-
-def replay_command(finding: Finding, report: Report, out: Path) -> str:
-    words = [str(out / finding.path), finding.culprit or report.spec, *report.replay_options]
-    return printable(shlex.join(["llconform", "replay", *words]))
-
-
-def describe(finding: Finding, most_lines: int = 60) -> str:
-    """A finding as plain text: what went wrong, the shrunk case, expected and actual."""
-
-    def section(title: str, text: str) -> list[str]:
-        lines = [line[:400] + "..." * (len(line) > 400) for line in text.rstrip().split("\n")]
-        if len(lines) > most_lines:
-            lines[most_lines:] = [f"... and {len(lines) - most_lines} more lines"]
-        if len(lines) == 1:
-            return [f"{title + ':':<11}{lines[0]}"] if text else []
-        return [f"{title}:", *(f"  {line}" for line in lines)]
-
-    lines = section("problem", finding.message) + section("case", finding.typed_case().show())
-    if finding.expected.count("\n") > 8 and "\n" in finding.actual:
-        lines += section("expected (-) and actual (+)", "\n".join(difference(finding)))
-    else:
-        lines += section("expected", finding.expected) + section("actual", finding.actual)
-    lines += section("signature", str(finding.signature)) + section("known", finding.reason)
-    if others := [name for name in finding.requirements if name != finding.requirement]:
-        lines += section("also in", _named(others))
-    if finding.culprit:
-        lines += section("at fault", f"{finding.culprit}, by the reference")
-    if not finding.shrunk:
-        lines += section("unshrunk", "the campaign shrinks it when it goes on")
-    if finding.flaky:
-        lines += section("flaky", "it did not fail again when its case was asked alone")
-    return printable("\n".join(lines))

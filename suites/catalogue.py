@@ -15,8 +15,14 @@ def _suite(name: str) -> Suite:
     return suite
 
 
+def _of_files(suite: Suite, corpus: tuple[str, ...]) -> list[Requirement[Any, Any]]:
+    from llconform.suites.user_files import requirements_on  # It loads the IR's reference.
+
+    return requirements_on(suite, corpus)
+
+
 def requirements_of(
-    suites: Iterable[str], passes: tuple[str, ...] = ()
+    suites: Iterable[str], passes: tuple[str, ...] = (), corpus: tuple[str, ...] = ()
 ) -> list[Requirement[Any, Any]]:
     requirements: list[Requirement[Any, Any]] = []
     for suite in map(_suite, suites):
@@ -24,6 +30,8 @@ def requirements_of(
             requirements += suite.for_pipelines(passes)
         else:
             requirements += suite.requirements.values()
+        if corpus:
+            requirements += _of_files(suite, corpus)
     return requirements
 
 
@@ -32,6 +40,8 @@ def requirement_named(id: str) -> Requirement[Any, Any]:
     requirements = suite.requirements
     if id not in requirements and suite.for_pipelines:
         requirements = requirements | {each.id: each for each in suite.for_pipelines(())}
+    if id not in requirements:
+        requirements = requirements | {each.id: each for each in _of_files(suite, ())}
     if id not in requirements:
         raise unknown_name("requirement", id, requirements)
     return requirements[id]

@@ -45,6 +45,8 @@ class Family(Generic[CaseT]):
     #: Small valid cases among which every feature occurs, each in several contexts. A feature
     #: whose examples all fail is a gap: one finding, whichever case showed it.
     feature_examples: Callable[[Support], Sequence[CaseT]] | None = None
+    #: For a report, what it had to leave out of a user's files.
+    left_out: Callable[[Support], str] | None = None
 
 
 class Mismatch(AssertionError):

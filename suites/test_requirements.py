@@ -5,7 +5,7 @@ from typing import Any
 
 from hypothesis import HealthCheck, given, settings, strategies
 
-from llconform.strategies.choices import Choices, HypothesisChoices
+from llconform.strategies.choices import Choices, strategy
 from llconform.suites.requirement import Requirement
 
 
@@ -19,4 +19,4 @@ def test_requirement(
 @given(data=strategies.data())
 def test_property(holds: Callable[[Choices], None], data: strategies.DataObject) -> None:
     """One family as a plain Hypothesis test, for `hypothesis fuzz` and `pytest -m hypothesis`."""
-    holds(HypothesisChoices(data.draw))
+    data.draw(strategy(holds))

@@ -13,10 +13,10 @@ from llconform.engine.family_run import FamilyRun
 from llconform.engine.oracle import GoldenOracle
 from llconform.engine.run import Run
 from llconform.engine.sources import case_sources
-from llconform.reports.model import merged
 from llconform.settings import Settings
 from llconform.suites.catalogue import by_family, requirements_of
-from llconform.suites.requirement import Profile
+from llconform.triage.budget import Budget
+from llconform.triage.ledger import merged
 
 SUITES_WITH_FAULTS = [
     s for s in SUITES if Path(__file__).with_name("faults").joinpath(f"{s}.py").exists()
@@ -32,7 +32,9 @@ class _Caught(BaseException):
 
 
 class _StoppingAtOnce:
-    def admit(self, failure, origin, probe):
+    budget = Budget()
+
+    def admit(self, failure, origin, probe, is_random):
         raise _Caught
 
 
@@ -58,14 +60,14 @@ def is_caught(adapter_class, suite, seed):
     for requirements in by_family(tested).values():
         oracle = _oracle(requirements[0], support.llvm_version)
         family = FamilyRun(requirements, run.implementation, oracle, _StoppingAtOnce())
-        sources = case_sources(requirements, oracle.golden_cases(), support, seed, Profile.QUICK)
+        sources = case_sources(requirements, oracle.golden_cases(), support, run.settings)
         feeds.append((family, sources))
     try:
         # A source at a time across the families, since golden cases cost nothing to make.
         while feeds:
             family, sources = feeds.pop(0)
-            for origin, cases in islice(sources, 1):
-                family.feed(cases, origin)
+            for source in islice(sources, 1):
+                family.feed(source)
                 feeds.append((family, sources))
     except _Caught:
         return True

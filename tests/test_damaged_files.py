@@ -15,7 +15,8 @@ from llconform.cases.errors import UsageError
 from llconform.cases.vocabularies import operation_named
 from llconform.cli import application
 from llconform.corpus.golden_files import BUNDLED, GoldenFile
-from llconform.corpus.known import append_known, read_known
+from llconform.corpus.known import read_known
+from llconform.corpus.known_editing import edit_known
 from llconform.output import read_finding
 
 STORED = Path(__file__).with_name("stored") / "format-1"
@@ -80,7 +81,7 @@ DAMAGES = {
     "zeroed": (lambda content: bytes(len(content)), "malformed|Invalid statement"),
     "UTF-16": (lambda content: content.decode().encode("utf-16"), "not text in UTF-8"),
     "a list": (lambda _: b"[1]\n", "Expected `object`|missing required field `format`"),
-    "newer": (with_format(b"2"), "format 2.*upgrade llconform"),
+    "newer": (with_format(b"9"), "format 9.*upgrade llconform"),
     "format 0": (with_format(b"0"), "no format 0"),
     "format as text": (with_format(b'"1"'), "Expected `int`"),
     "long number": (with_format(b"9" * 5000), "out of range|5000 digits"),
@@ -98,7 +99,7 @@ def test_a_damaged_text_file(path, content, use, damage, cause):
     [
         ("golden/cfg/graphs.jsonl", read_golden),
         ("known.toml", lambda: read_known(Path("known.toml"))),
-        ("known.toml", lambda: append_known(Path("known.toml"), [])),
+        ("known.toml", lambda: edit_known(Path("known.toml"), removed=[0])),
         ("out/campaign.sqlite", command(*FUZZ)),
     ],
 )
@@ -154,14 +155,15 @@ def test_a_finding_whose_case_is_nonsense(requirement, operation, nonsense, caus
 def test_adding_known_failures_never_breaks_the_file():
     path = saved("known.toml", b"format = 1\nfailure = []\n")
     new = read_known(STORED / "known.toml")
-    assert_refused(lambda: append_known(path, new), path, "nothing was added")
+    edit_known(path, added=new)
+    assert read_known(path) == new
 
 
 def test_known_failures_are_added_through_a_link():
     target, link = saved("elsewhere/known.toml", KNOWN), Path("link.toml")
     link.symlink_to(target)
     (old,) = read_known(target)
-    append_known(link, [new := replace(old, reason="Another.")])
+    edit_known(link, added=[new := replace(old, reason="Another.")])
     assert read_known(target) == [old, new]
 
 
@@ -187,7 +189,7 @@ def setting(table, field, value):
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        ("PRAGMA user_version = 2", "format 2.*upgrade llconform"),
+        ("PRAGMA user_version = 9", "format 9.*upgrade llconform"),
         ("PRAGMA user_version = 0", "no format 0"),
         ("DROP TABLE tallies", "no such table: tallies"),
         ("DELETE FROM campaign", "whose they are"),
@@ -214,8 +216,8 @@ def test_a_campaign_of_nonsense(campaign, script, cause):
 
 def test_a_newer_campaign_without_tables_is_not_taken_over():
     path = saved("out/campaign.sqlite", b"")
-    execute(path, f"PRAGMA application_id = {int.from_bytes(b'llcf')}; PRAGMA user_version = 2")
-    assert_refused(command(*FUZZ), path, "format 2")
+    execute(path, f"PRAGMA application_id = {int.from_bytes(b'llcf')}; PRAGMA user_version = 9")
+    assert_refused(command(*FUZZ), path, "format 9")
 
 
 def test_a_campaign_with_any_page_lost_or_cut_off(campaign):

@@ -20,9 +20,9 @@ from llconform.engine.oracle import GoldenOracle
 from llconform.engine.probe import Probe
 from llconform.reference.ir.execution import run
 from llconform.reference.ir.reader import read_module
-from llconform.reports.summary import describe
+from llconform.reports.findings import describe
 from llconform.suites.catalogue import requirement_named
-from llconform.triage.known_failures import known_pins
+from llconform.triage.known_failures import known_cases
 
 FEW = settings(
     max_examples=5,
@@ -126,5 +126,5 @@ def test_the_protocols_dialogue_is_real():
 
 def test_the_known_failure_example_reads(tmp_path):
     (tmp_path / "known.toml").write_text(blocks("docs/formats.md", "toml")[0])
-    (pin,) = known_pins(read_known(tmp_path / "known.toml"), "known.toml", 22)
+    (pin,) = known_cases(read_known(tmp_path / "known.toml"), "known.toml", 22)
     assert pin.case.features() == set(pin.entry.features)

@@ -10,12 +10,14 @@ from typing import Any
 from llconform.adapters.reference import WholeReference
 from llconform.cases.case import NEWEST_LLVM, Case
 from llconform.cases.declaration import Support
+from llconform.cases.findings import Origin
 from llconform.cases.vocabularies import SUITES
 from llconform.engine.judge import Failure, judge
 from llconform.engine.oracle import GoldenOracle, reference_answer
-from llconform.engine.sources import case_sources, nth_case
+from llconform.engine.sources import case_sources
+from llconform.settings import Settings
 from llconform.suites.catalogue import by_family, requirements_of
-from llconform.suites.requirement import Profile, Requirement
+from llconform.suites.requirement import Requirement
 
 
 class JudgedFamily:
@@ -36,17 +38,12 @@ class JudgedFamily:
             return is_new and self._support.covers(case)
 
         golden = self._oracle.golden_cases()
-        for _, cases in case_sources(
-            self._requirements, golden, self._support, seed, Profile.QUICK
-        ):
-            yield filter(is_wanted, cases)
+        for source in case_sources(self._requirements, golden, self._support, Settings(seed=seed)):
+            yield filter(is_wanted, source.cases)
 
-    def undrawn(self, seed: int) -> Iterator[Case]:
-        """The generated cases, without those that Hypothesis draws."""
-        family = self._requirements[0].family
-        yield from (nth_case(family, self._support, seed, n) for n in range(family.bulk))
-        if family.exhaustive:
-            yield from family.exhaustive(self._support, Profile.QUICK)
+    def generated(self, seed: int) -> Iterator[Case]:
+        for source in case_sources(self._requirements, (), self._support, Settings(seed=seed)):
+            yield from source.cases if source.origin is Origin.GENERATED else ()
 
     def answers(self, case: Case) -> dict[str, object]:
         return {name: reference_answer(each, case) for name, each in self._operations.items()}

@@ -122,7 +122,7 @@ def _broken_generators(names: list[str], recording: Recording, seconds: float) -
         deadline = os.times().user + max(seconds / len(names), 0.1)
         try:
             # Only the bulk and the enumerations: Hypothesis draws the same way, but slowly.
-            for case in family.undrawn(recording.seed):
+            for case in family.generated(recording.seed):
                 _allow(3 * _PATIENCE)
                 is_new = case.digest() not in recording.digests
                 if is_new and family.failure(case, family.answers(case)):

@@ -1,45 +1,32 @@
 """One run of a campaign: keeps the workers busy, and stores what they find as it arrives."""
 
-import itertools
+import shlex
 import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import msgspec
+from msgspec.structs import replace
 
 from llconform import output
-from llconform.campaign.pool import Pool
+from llconform.campaign.dispatch import MOST_TRIES, Dispatcher
 from llconform.campaign.record import Record
 from llconform.campaign.reporting import campaign_report
 from llconform.campaign.schedule import Schedule, Slice
-from llconform.campaign.units import (
-    Plan,
-    Result,
-    Search,
-    Searched,
-    Shrink,
-    Shrunk,
-    Survey,
-    Surveyed,
-    Task,
-    Trouble,
-    Unit,
-)
-from llconform.cases.errors import CannotTest, UsageError
+from llconform.campaign.units import Result, Search, Searched, Shrink, Shrunk, Trouble
+from llconform.cases.errors import CannotTest
 from llconform.cases.findings import Finding
+from llconform.cases.outcomes import Outcome
 from llconform.cases.vocabularies import suite_of
-from llconform.reports.model import Report
+from llconform.reports.model import Changes, Report
+from llconform.triage.extents import RunningExtents, with_growth
 
-_POLL = 0.2
 #: After the time is up: to finish searches that are under way, and to shrink new findings.
-_SEARCH_GRACE = 3.0
+_SEARCH_GRACE = 8.0
 _SHRINK_GRACE = 15.0
 #: A unit is taken for hung after this long, and twenty of the implementation's timeouts.
 _PATIENCE = 120.0
-_MOST_TRIES = 3
 _MOST_TROUBLES = 10
-_WAIT_FOR_WORKERS = 120.0
 _REPORT_EVERY = (3.0, 60.0)
 
 
@@ -50,21 +37,23 @@ class _Job:
 
 
 class Coordinator:
-    def __init__(self, plan: Plan, record: Record, pool: Pool, duration: str) -> None:
+    def __init__(self, dispatcher: Dispatcher, record: Record, duration: str) -> None:
         """`duration` is how the user wrote it, for the command that the report shows."""
-        self._plan, self._record, self._pool, self._duration = plan, record, pool, duration
-        self._tickets = itertools.count()
+        self._dispatcher, self._record, self._duration = dispatcher, record, duration
+        self._plan, self._survey = dispatcher.plan, dispatcher.survey
         self._jobs: dict[int, _Job] = {}
-        self._tries: Counter[tuple[str, int]] = Counter()
+        self._tries: Counter[object] = Counter()
         self._troubles: dict[str, str] = {}
         self._troubles_in_a_row: Counter[str] = Counter()
-        self._reported = self._staffed = time.monotonic()
         self._listed: list[tuple[str, bool]] = []
-        self._survey = self._surveyed()
-        self._header = record.begin_run(plan, self._survey.declarations)
-        record.ledger.apply_known(self._survey.pinned, self._survey.excuses)
+        #: Of this run alone, since the implementation may have changed since the last.
+        self.extents = RunningExtents()
+        self._header = record.begin_run(self._plan, self._survey.declarations)
         self._schedule = self._new_schedule()
-        self._started = time.monotonic()
+        self._earlier = {each.path for each in record.ledger.ranked()}
+        for finding in dispatcher.recheck(list(filter(self._is_chosen, record.ledger))):
+            record.ledger.put(finding)
+        self._started = self._reported = time.monotonic()
         self._earlier_seconds = self._header.seconds
         self._is_stopped = False
         record.save()
@@ -80,7 +69,6 @@ class Coordinator:
             if left <= 0 and not self._is_worth_waiting(overtime=-left):
                 break
             self._collect()
-            self._expect_workers()
             self._refresh_report()
             on_progress(max(0.0, left))
 
@@ -89,30 +77,17 @@ class Coordinator:
         self._is_stopped = True
 
     def conclude(self) -> Report:
+        while self._jobs:
+            self._dispatcher.pool.abandon(self._jobs.popitem()[0])
         self._record.save()
         report = self._report(running=False)
-        for finding in report.findings:
+        for finding in [*report.findings, *(each for each in self._record.ledger if each.fixed)]:
             self._record.write_folder(finding)
         output.write_report(report, self._record.out)
         return report
 
-    def _surveyed(self) -> Surveyed:
-        for _ in range(_MOST_TRIES):
-            self._submit(Survey(self._record.ledger.suspects()))
-            while not (results := self._pool.collect(_POLL)):
-                self._expect_workers()
-            match _decoded(results[0][1]):
-                case Surveyed() as survey:
-                    return survey
-                case Trouble(message, is_usage):
-                    raise UsageError(message) if is_usage else CannotTest(message)
-        raise CannotTest("workers die as they start; on a cluster, does each have llconform?")
-
-    def _expect_workers(self) -> None:
-        if self._pool.workers():
-            self._staffed = time.monotonic()
-        elif time.monotonic() - self._staffed > _WAIT_FOR_WORKERS:
-            raise CannotTest("the scheduler has no workers: start some with `dask worker`")
+    def _is_chosen(self, finding: Finding) -> bool:
+        return finding.cause.suite in self._plan.settings.suites
 
     def _new_schedule(self) -> Schedule:
         weights = {
@@ -131,68 +106,98 @@ class Coordinator:
             raise CannotTest(f"nothing to test: {next(iter(self._survey.untested.values()))}")
         return Schedule([self._record.arm(family) for family in weights], weights)
 
-    def _submit(self, task: Task) -> int:
-        ticket = next(self._tickets)
-        self._pool.submit(ticket, msgspec.json.encode(Unit(self._plan, task)))
-        return ticket
-
     def _issue(self, seconds_left: float) -> None:
-        ledger, suites = self._record.ledger, self._plan.settings.suites
-        while self._pool.has_room():
-            sample = ledger.next_to_shrink(lambda f: f.cause.suite in suites, seconds_left <= 0)
-            if sample:
-                shrink = Shrink(sample, ledger.suspects(sample.cause.suite))
-                self._jobs[self._submit(shrink)] = _Job(sample)
+        ledger, submit = self._record.ledger, self._dispatcher.submit
+        while self._dispatcher.pool.has_room():
+            if finding := self._next_to_shrink():
+                shrink = Shrink(finding, ledger.suspects(finding.cause.suite))
+                self._jobs[submit(shrink)] = _Job(finding)
             elif seconds_left > 0:
                 cases = self._schedule.next(seconds_left)
                 family = cases.arm.family
                 search = Search(family, cases.start, cases.stop, ledger.suspects(suite_of(family)))
-                self._jobs[self._submit(search)] = _Job(cases)
+                self._jobs[submit(search)] = _Job(cases)
             else:
                 return
 
+    def _next_to_shrink(self) -> Finding | None:
+        busy = {j.subject.path for j in self._jobs.values() if isinstance(j.subject, Finding)}
+        waiting = (each for each in self._record.ledger if not (each.shrunk or each.path in busy))
+        return next(filter(self._is_chosen, waiting), None)
+
     def _is_worth_waiting(self, overtime: float) -> bool:
-        if self._jobs and self._record.ledger.has_unshrunk():
+        if any(isinstance(job.subject, Finding) for job in self._jobs.values()):
             return overtime < _SHRINK_GRACE
-        searching = any(isinstance(job.subject, Slice) for job in self._jobs.values())
-        # A first hang takes a whole timeout to show, and must not be taken for the end of the run.
-        return searching and overtime < _SEARCH_GRACE + self._plan.settings.timeout
+        # A first hang takes two timeouts to show, and must not be taken for the end of the run.
+        return bool(self._jobs) and overtime < _SEARCH_GRACE + 2 * self._plan.settings.timeout
 
     def _collect(self) -> None:
-        results = self._pool.collect(_POLL)
+        results = self._dispatcher.collect()
         now, patience = time.monotonic(), _PATIENCE + 20 * self._plan.settings.timeout
         done = {ticket for ticket, _ in results}
         for ticket, job in self._jobs.items():
             if now - job.started > patience and ticket not in done:
-                self._pool.abandon(ticket)
+                self._dispatcher.pool.abandon(ticket)
                 results.append((ticket, None))
         self._header.seconds = self._earlier_seconds + now - self._started
-        for ticket, message in results:
-            self._accept(self._jobs.pop(ticket), _decoded(message))
+        for ticket, result in results:
+            self._accept(self._jobs.pop(ticket).subject, result)
         if results:
             self._record.sample_progress()
-            self._record.save()
+            self._record.save_if_due()
 
-    def _accept(self, job: _Job, result: Result | None) -> None:
-        match job.subject, result:
+    def _accept(self, subject: Slice | Finding, result: Result | None) -> None:
+        match subject, result:
             case Slice() as cases, Searched() as searched:
-                new = self._record.add(cases.arm, searched)
-                self._schedule.finish(cases, searched.seconds, new, searched.losses)
-                del self._troubles_in_a_row[cases.arm.family]
-                if searched.trouble:
-                    self._troubles.setdefault(cases.arm.family, searched.trouble)
+                self._count(cases, searched)
+            case Slice() as cases, Trouble(is_foreign=True):
+                self._schedule.repeat(cases)
             case Slice() as cases, _:
                 self._after_trouble(cases, result)
-            case Finding() as sample, Shrunk(finding, seconds):
-                self._record.ledger.settle(sample, finding, seconds)
-            case Finding() as sample, _:
-                self._record.ledger.give_up(sample, time.monotonic() - job.started)
+            case Finding(path=path), Shrunk(finding):
+                self._settle(path, finding)
+            case Finding(path=path), Trouble(is_foreign=False) | None:
+                self._tries[path] += 1
+                if self._tries[path] >= MOST_TRIES and (stored := self._record.ledger.get(path)):
+                    self._record.ledger.put(replace(stored, shrunk=True))
+
+    def _count(self, cases: Slice, searched: Searched) -> None:
+        new = self._record.add(cases.arm, searched)
+        self._schedule.finish(cases, searched.seconds, new, searched.restarts)
+        del self._troubles_in_a_row[cases.arm.family]
+        if searched.result.trouble:
+            self._troubles.setdefault(cases.arm.family, searched.result.trouble)
+        causes = [each.cause for each in self._survey.excuses]
+        causes += [each.cause for each in self._record.ledger.ranked() if each.shrunk]
+        ours = (each for each in causes if each.suite == searched.result.suite)
+        self.extents.add(searched.result.observations, ours)
+
+    def _settle(self, path: str, shrunk: Finding | None) -> None:
+        """The shrunk finding takes the place of the stored one, unless it is an older one."""
+        ledger = self._record.ledger
+        stored = ledger.get(path)
+        assert stored
+        ledger.remove(path)
+        if shrunk is None and (stored.outcome is Outcome.TIMEOUT or not stored.hits):
+            return
+        shrunk = shrunk or replace(stored, flaky=True, shrunk=True)
+        older = ledger.get(shrunk.path) or ledger.twin(shrunk)
+        if older or shrunk.case is not None:
+            ledger.add(
+                replace(
+                    shrunk,
+                    path=older.path if older else path,
+                    requirements=tuple(sorted({*stored.requirements, shrunk.requirement})),
+                    hits=stored.hits or 1,
+                    cases=stored.cases,
+                )
+            )
 
     def _after_trouble(self, cases: Slice, result: Result | None) -> None:
         """Try again, but do not let a few cases end the night. They stay unfinished."""
         family = cases.arm.family
         self._tries[family, cases.start] += 1
-        if self._tries[family, cases.start] < _MOST_TRIES:
+        if self._tries[family, cases.start] < MOST_TRIES:
             self._schedule.repeat(cases)
             return
         why = result.message if isinstance(result, Trouble) else "their worker died or hung"
@@ -203,23 +208,28 @@ class Coordinator:
             self._schedule.retire(family)
 
     def _report(self, running: bool) -> Report:
-        return campaign_report(
-            self._record, self._plan, self._survey, self._troubles, self._duration, running
+        ledger = self._record.ledger
+        measured = ((each, self.extents.of(each.cause)) for each in self._survey.excuses)
+        findings = with_growth(ledger.ranked(), measured)
+        report = campaign_report(
+            self._record, self._plan, self._survey, findings, self._troubles, running
         )
+        report.command += f" --for {shlex.quote(self._duration)}"
+        if self._header.runs > 1:
+            report.changes = Changes(
+                subject=report.spec,
+                new=[f.path for f in findings if not (f.is_known or f.path in self._earlier)],
+                fixed=[each for each in ledger if each.fixed],
+            )
+        return report
 
     def _refresh_report(self) -> None:
         """Soon after a finding changes, and otherwise less often as the run grows old."""
         now, (soonest, latest) = time.monotonic(), _REPORT_EVERY
         if now - self._reported < soonest:
             return
-        listed = [(each.path, each.shrunk) for each in self._record.ledger.findings()]
+        listed = sorted((each.path, each.shrunk) for each in self._record.ledger.ranked())
         if listed != self._listed or now - self._reported > min(latest, (now - self._started) / 2):
+            self._record.save()
             output.write_report(self._report(running=True), self._record.out)
             self._reported, self._listed = time.monotonic(), listed
-
-
-def _decoded(message: bytes | None) -> Result | None:
-    return None if message is None else _RESULTS.decode(message)
-
-
-_RESULTS: msgspec.json.Decoder[Result] = msgspec.json.Decoder(Result)

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
@@ -16,6 +17,7 @@ from llconform.campaign.pool import Pool
 # Caches and a fragmenting heap add up over hours, and a fresh worker costs a second or two.
 _MOST_MEGABYTES = 160
 _SHORTEST_LIFE = 120.0
+_RESULT, _NEWS = b"R", b"N"
 
 
 def _serve(connection: Connection) -> None:
@@ -23,9 +25,14 @@ def _serve(connection: Connection) -> None:
     os.setpgrp()
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     threading.Thread(target=_follow_coordinator, daemon=True).start()
+
+    def send_news(news: bytes) -> None:
+        connection.send_bytes(_NEWS + news)
+
     with suppress(EOFError, ConnectionError):
         while True:
-            connection.send_bytes(worker.perform(connection.recv_bytes()))
+            result = worker.perform(connection.recv_bytes(), send_news)
+            connection.send_bytes(_RESULT + result)
 
 
 def _follow_coordinator() -> None:
@@ -48,6 +55,12 @@ class _Process:
         theirs.close()
         self._started = time.monotonic()
 
+    def receive(self) -> bytes | None:
+        try:
+            return self.connection.recv_bytes()
+        except (EOFError, OSError):
+            return None
+
     def is_swollen(self) -> bool:
         if time.monotonic() - self._started < _SHORTEST_LIFE:
             return False
@@ -62,9 +75,13 @@ class _Process:
 
 
 class LocalPool(Pool):
+    is_remote = False
+
     def __init__(self, jobs: int) -> None:
+        #: Told of what workers send ahead of their results.
+        self.on_news: Callable[[bytes], None] = lambda news: None
         self._jobs = jobs
-        self._idle = [_Process() for _ in range(jobs)]
+        self._idle: list[_Process] = []
         self._busy: dict[int, _Process] = {}
 
     def workers(self) -> int:
@@ -80,8 +97,21 @@ class LocalPool(Pool):
 
     def collect(self, timeout: float) -> list[tuple[int, bytes | None]]:
         ready = wait([process.connection for process in self._busy.values()], timeout)
-        done = [ticket for ticket, process in self._busy.items() if process.connection in ready]
-        return [(ticket, self._receive(self._busy.pop(ticket))) for ticket in done]
+        results = []
+        for ticket, process in list(self._busy.items()):
+            if process.connection not in ready:
+                continue
+            message = process.receive()
+            if message and message.startswith(_NEWS):
+                self.on_news(message[1:])
+                continue
+            del self._busy[ticket]
+            if message is None or process.is_swollen():
+                process.kill()
+            else:
+                self._idle.append(process)
+            results.append((ticket, message and message[1:]))
+        return results
 
     def abandon(self, ticket: int) -> None:
         self._busy.pop(ticket).kill()
@@ -89,14 +119,3 @@ class LocalPool(Pool):
     def close(self) -> None:
         for process in (*self._idle, *self._busy.values()):
             process.kill()
-
-    def _receive(self, process: _Process) -> bytes | None:
-        try:
-            result = process.connection.recv_bytes()
-        except (EOFError, OSError):
-            result = None
-        if result is None or process.is_swollen():
-            process.kill()
-        else:
-            self._idle.append(process)
-        return result

@@ -2,9 +2,14 @@
 
 from abc import ABC, abstractmethod
 
+from llconform.cases.errors import CannotTest
+
 
 class Pool(ABC):
     """Units and results are JSON, and each unit has a ticket by which its result comes back."""
+
+    #: Its workers may be on other machines.
+    is_remote = True
 
     @abstractmethod
     def workers(self) -> int:
@@ -19,6 +24,10 @@ class Pool(ABC):
     @abstractmethod
     def collect(self, timeout: float) -> list[tuple[int, bytes | None]]:
         """The results that have come in. None stands for one that was lost with its worker."""
+
+    def exclude(self, ticket: int) -> None:
+        """Give no more units to the worker whose result for that one was just collected."""
+        raise CannotTest("llconform was replaced by another version while it ran")
 
     @abstractmethod
     def abandon(self, ticket: int) -> None:

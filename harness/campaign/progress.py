@@ -12,8 +12,8 @@ from rich.table import Table
 from llconform.campaign.record import Record
 from llconform.campaign.reporting import efforts
 from llconform.cases.outcomes import Outcome
-from llconform.reports.summary import clock, counted, printable
 from llconform.reports.terminal import plain_console
+from llconform.reports.text import clock, counted, printable
 
 #: Seconds between plain lines: a tenth of the time so far, within these bounds.
 _LINE_EVERY = (5.0, 300.0)
@@ -24,14 +24,14 @@ class _Status:
         self._record = record
         self._started = time.monotonic()
         self._earlier = record.now().cases
-        self._announced = {finding.path for finding in record.ledger.findings()}
+        self._announced = {finding.path for finding in record.ledger.ranked()}
 
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._started
 
     def line(self, seconds_left: float) -> str:
-        now, findings = self._record.now(), self._record.ledger.findings()
+        now, findings = self._record.now(), self._record.ledger.ranked()
         rate = (now.cases - self._earlier) / max(self.elapsed, 0.001)
         known = sum(finding.outcome is Outcome.KNOWN for finding in findings)
         return (
@@ -59,7 +59,7 @@ class _Status:
         return table
 
     def news(self) -> Iterator[str]:
-        for finding in self._record.ledger.findings():
+        for finding in self._record.ledger.ranked():
             if finding.shrunk and finding.path not in self._announced:
                 self._announced.add(finding.path)
                 folder = self._record.out / finding.path

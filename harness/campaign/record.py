@@ -1,27 +1,32 @@
 """What a campaign has done over all its runs, kept in step with its folder."""
 
 import os
+import time
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from llconform import output
 from llconform.adapters.launch import is_real_llvm
 from llconform.campaign.behaviours import Behaviours
-from llconform.campaign.ledger import Changes, Ledger
 from llconform.campaign.schedule import Arm
 from llconform.campaign.store import Row, Store, Table
 from llconform.campaign.units import Plan, Searched
+from llconform.cases.case import DIGEST_SIZE
 from llconform.cases.declaration import Declaration
 from llconform.cases.errors import UsageError
 from llconform.cases.findings import Finding
 from llconform.cases.vocabularies import suite_of
+from llconform.engine.tally import Tally
 from llconform.reports.model import Sample
+from llconform.triage.ledger import Ledger
 
 _ONLY = ""
 _MOST_SAMPLES = 400
+_SAVE_EVERY = 2.0
 
 
 class Header(Struct, kw_only=True):
@@ -33,16 +38,6 @@ class Header(Struct, kw_only=True):
     started: str
     runs: int = 0
     seconds: float = 0.0
-
-
-class Tally(Struct):
-    """One requirement's cases."""
-
-    cases: int = 0
-    declined: int = 0
-    inconclusive: int = 0
-    seconds: float = 0.0
-    note: str = ""
 
 
 class SuiteTotals(Struct):
@@ -66,13 +61,12 @@ class Record:
             for suite, stored in store.load(Table.BEHAVIOURS, dict[str, str]).items()
         }
         findings = store.load(Table.FINDINGS, Finding)
-        self.ledger = Ledger(
-            findings.values(), store.load(Table.BACKLOG, list[Finding]).get(_ONLY, [])
-        )
-        # A run may have been killed between storing a finding and writing its folder.
-        self.ledger.changes.new.update(findings)
+        self.ledger = Ledger(findings.values())
         self._declarations: dict[str, Declaration] = {}
         self._unsaved: list[Row] = []
+        self._stored, self._saved = findings, time.monotonic()
+        # A run may have been killed between storing a finding and writing its folder.
+        self._written: dict[str, Finding] = {}
 
     def check_identity(self, plan: Plan, declarations: list[Declaration]) -> None:
         """Refuse another's folder. Some of the identity is known before anything is started."""
@@ -92,8 +86,7 @@ class Record:
             started=datetime.now(UTC).isoformat(timespec="seconds"),
         )
         self.header.runs += 1
-        culprits = [plan.settings.implementation, plan.against] if plan.against else [""]
-        self._declarations = dict(zip(culprits, declarations, strict=True))
+        self._declarations = dict(zip(plan.culprits, declarations, strict=True))
         return self.header
 
     def arm(self, family: str) -> Arm:
@@ -101,25 +94,24 @@ class Record:
 
     def add(self, arm: Arm, searched: Searched) -> int:
         """Count a finished search, and say how many of its behaviours are new."""
-        suite = suite_of(arm.family)
+        suite, result = suite_of(arm.family), searched.result
         totals = self.suites.setdefault(suite, SuiteTotals())
-        totals.cases += searched.cases
-        totals.total_size += searched.total_size
+        totals.cases += len(result.digests) // DIGEST_SIZE
+        totals.total_size += result.total_size
         totals.seconds += searched.seconds
-        totals.census = Counter(totals.census) + Counter(searched.census)
+        totals.census = Counter(totals.census) + Counter(result.census)
         self._unsaved += [(Table.ARMS, arm.family, arm), (Table.SUITES, suite, totals)]
-        for result in searched.requirements:
-            tally = self.tallies.setdefault(result.id, Tally())
-            tally.cases += result.cases
-            tally.declined += result.declined
-            tally.inconclusive += result.inconclusive
-            tally.seconds += searched.seconds / len(searched.requirements)
-            tally.note = result.note or tally.note
-            self._unsaved.append((Table.TALLIES, result.id, tally))
+        for id, more in result.tallies.items():
+            tally = self.tallies.setdefault(id, Tally())
+            tally.add(replace(more, seconds=searched.seconds / len(result.tallies)))
+            self._unsaved.append((Table.TALLIES, id, tally))
         behaviours = self.behaviours.setdefault(suite, Behaviours())
         if new := behaviours.absorb(searched.behaviours):
             self._unsaved.append((Table.BEHAVIOURS, suite, behaviours.stored()))
-        self.ledger.take(searched.charged, searched.samples, searched.seconds)
+        for finding in result.findings:
+            # A suspect has no case, and may have become part of another finding meanwhile.
+            if finding.case is not None or self.ledger.get(finding.path):
+                self.ledger.add(finding)
         return new
 
     def now(self) -> Sample:
@@ -127,7 +119,7 @@ class Record:
             seconds=round(self.header.seconds, 1) if self.header else 0.0,
             cases=sum(totals.cases for totals in self.suites.values()),
             behaviours=sum(map(len, self.behaviours.values())),
-            findings=len(self.ledger.findings()),
+            findings=len(self.ledger.ranked()),
         )
 
     def sample_progress(self) -> None:
@@ -140,25 +132,43 @@ class Record:
             del self.timeline[1 : _MOST_SAMPLES // 2 : 2]
         self._unsaved.append((Table.TIMELINE, _ONLY, self.timeline))
 
+    def save_if_due(self) -> None:
+        """Each save waits for the disk. Counts can wait, as their cases would be run again."""
+        is_urgent = not all(map(self._is_written, self.ledger.ranked()))
+        if is_urgent or time.monotonic() - self._saved > _SAVE_EVERY:
+            self.save()
+
     def save(self) -> None:
         """The database first: a finding's folder can be written again from it."""
-        changes, findings = self.ledger.changes, self.ledger.findings()
+        findings = {each.path: each for each in self.ledger}
+        changed = [each for each in findings.values() if each is not self._stored.get(each.path)]
+        gone = self._stored.keys() - findings.keys()
+        unwritten = [each for each in self.ledger.ranked() if not self._is_written(each)]
         rows = [*self._unsaved, (Table.CAMPAIGN, _ONLY, self.header)]
-        changed = changes.new | changes.recounted
-        rows += [(Table.FINDINGS, each.path, each) for each in findings if each.path in changed]
-        if changes.backlog:
-            rows.append((Table.BACKLOG, _ONLY, self.ledger.backlog()))
-        self._store.save(rows, durably=bool(changes.new))
-        self._unsaved, self.ledger.changes = [], Changes()
-        for finding in findings:
-            if finding.path in changes.new:
-                self.write_folder(finding)
+        rows += [(Table.FINDINGS, each.path, each) for each in changed]
+        rows += [(Table.FINDINGS, path, None) for path in gone]
+        self._store.save(rows)
+        self._unsaved, self._stored, self._saved = [], findings, time.monotonic()
+        for finding in unwritten:
+            self.write_folder(finding)
+        for path in gone:
+            output.remove_finding(path, self.out)
+
+    def _is_written(self, finding: Finding) -> bool:
+        """Its counts alone do not call for writing the folder again."""
+        written = self._written.get(finding.path)
+        return written is not None and _gist(written) == _gist(finding)
 
     def write_folder(self, finding: Finding) -> None:
         output.write_finding(finding, self._declarations[finding.culprit], self.out)
+        self._written[finding.path] = finding
 
     def close(self) -> None:
         self._store.close()
+
+
+def _gist(finding: Finding) -> tuple[object, ...]:
+    return finding.signature, finding.outcome, finding.shrunk, finding.flaky, finding.case
 
 
 def _identity(plan: Plan, declarations: list[Declaration]) -> dict[str, str]:

@@ -1,21 +1,17 @@
 """A campaign's record as a `Report`."""
 
 import shlex
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from msgspec.structs import replace
-
-from llconform.campaign.record import Record, Tally
+from llconform.campaign.record import Record
 from llconform.campaign.units import Plan, Surveyed
-from llconform.cases.outcomes import Outcome
+from llconform.cases.findings import Finding
 from llconform.cases.vocabularies import SUITES
-from llconform.engine.tally import result_of, worst
+from llconform.engine.tally import requirement_results
 from llconform.reports.model import (
     CampaignDetails,
     Report,
-    RequirementResult,
     SuiteEffort,
     verdict_of,
 )
@@ -24,7 +20,7 @@ from llconform.suites.requirement import Requirement
 
 
 def efforts(record: Record) -> dict[str, SuiteEffort]:
-    findings = record.ledger.findings()
+    findings = record.ledger.ranked()
     return {
         suite: SuiteEffort(
             totals.cases,
@@ -41,36 +37,36 @@ def campaign_report(
     record: Record,
     plan: Plan,
     survey: Surveyed,
+    findings: list[Finding],
     troubles: Mapping[str, str],
-    duration: str,
     running: bool,
 ) -> Report:
     """`troubles` says, by family, why some of its cases could not be run."""
     assert record.header
-    settings, findings, now = plan.settings, record.ledger.findings(), record.now()
+    settings, now = plan.settings, record.now()
     suites = tuple(each for each in SUITES if each in settings.suites or each in record.suites)
-    failures: dict[str, set[Outcome]] = defaultdict(set)
-    for finding in findings:
-        for name in (finding.requirement, *finding.requirements):
-            failures[name].add(finding.outcome)
-    requirements = []
-    for each in requirements_of(suites, settings.passes):
-        tally = record.tallies.get(each.id)
-        result = _result(each, tally, failures[each.id], survey.untested.get(each.id))
-        if each.family.name in troubles and each.id not in survey.untested:
-            result.cut_short(troubles[each.family.name])
-        requirements.append(result)
-    options = ["--for", duration, *(["--against", plan.against] if plan.against else [])]
+    chosen = {each.id for each in settings.requirements()}
+    listed = [
+        each
+        for each in requirements_of(suites, settings.passes)
+        if not settings.only or each.id in chosen or each.id in record.tallies
+    ]
+    unreached = (each for each in listed if each.family.name not in troubles)
+    untested = {r.id: _why_unreached(r) for r in unreached if r.id not in record.tallies}
+    untested |= survey.untested
+    requirements = requirement_results(listed, record.tallies, findings, untested, troubles)
+    options = ["--against", plan.against] if plan.against else []
     searched = {suite: totals for suite, totals in record.suites.items() if totals.cases}
     return Report(
         llconform=plan.kit,
         spec=settings.implementation,
         implementation=survey.declarations[0],
         suites=suites,
+        only=settings.only,
         level=survey.level,
         profile="campaign",
         seed=settings.seed,
-        command=f"{settings.command('fuzz')} {shlex.join(options)}",
+        command=f"{settings.command('fuzz')} {shlex.join(options)}".rstrip(),
         replay_options=settings.replay_options(),
         started=record.header.started,
         seconds=round(record.header.seconds, 2),
@@ -91,26 +87,7 @@ def campaign_report(
     )
 
 
-def _result(
-    requirement: Requirement[Any, Any],
-    tally: Tally | None,
-    failures: set[Outcome],
-    why_untested: str | None,
-) -> RequirementResult:
-    if tally is None:
-        unreached = "the campaign has not reached it"
-        if not requirement.family.weight:
-            unreached = "campaigns leave it to other requirements; `certify` tests it"
-        return result_of(requirement, Outcome.UNSUPPORTED, why_untested or unreached)
-    tested = tally.cases > tally.declined
-    outcome = worst(failures, Outcome.PASS)
-    if not tested and outcome in (Outcome.PASS, Outcome.KNOWN):
-        outcome = Outcome.UNSUPPORTED
-    note = f"it declined {tally.declined:,} cases" if tally.declined else ""
-    return replace(
-        result_of(requirement, outcome, note or ("" if tested else tally.note)),
-        cases=tally.cases,
-        declined=tally.declined,
-        inconclusive=tally.inconclusive,
-        seconds=round(tally.seconds, 1),
-    )
+def _why_unreached(requirement: Requirement[Any, Any]) -> str:
+    if requirement.family.weight:
+        return "the campaign has not reached it"
+    return "campaigns leave it to other requirements; `certify` tests it"

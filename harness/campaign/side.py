@@ -1,12 +1,12 @@
-"""An implementation in a worker, and the three things that a campaign does with it."""
+"""An implementation in a worker, and what a campaign does with it."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
 from llconform.adapters.implementation import Implementation
-from llconform.campaign.sampling import Sampling
 from llconform.campaign.units import Plan
 from llconform.cases.case import Case
 from llconform.cases.errors import CannotTest
@@ -14,39 +14,39 @@ from llconform.cases.findings import Finding, Origin
 from llconform.cases.outcomes import Outcome
 from llconform.engine.family_run import FamilyRun
 from llconform.engine.judge import Failure
-from llconform.engine.oracle import Oracle
+from llconform.engine.oracle import GoldenOracle, Oracle
 from llconform.engine.probe import Probe
+from llconform.engine.results import FamilyResult
 from llconform.engine.run import Run
-from llconform.reports.model import FamilyResult, StaleEntry
+from llconform.engine.sources import CaseSource
 from llconform.suites.catalogue import requirement_named
 from llconform.suites.requirement import Requirement
+from llconform.triage.known_failures import Excuse
+from llconform.triage.policy import Triage
 
-
-class Haul(NamedTuple):
-    """What one side's search gave. The fields are as in `Searched`."""
-
-    result: FamilyResult
-    charged: list[Finding]
-    samples: list[Finding]
-    trouble: str = ""
+#: A search that has taken this long leaves its new failures to be shrunk by units of their own.
+_SECONDS_TO_SHRINK = 5.0
 
 
 class Side:
     """A campaign has one side, or two if it compares."""
 
-    def __init__(self, plan: Plan, spec: str, raw: Implementation, judged: Implementation) -> None:
+    def __init__(
+        self, plan: Plan, raw: Implementation, judged: Implementation, is_baseline: bool = False
+    ) -> None:
         """Known failures are tried on `raw`, and the search and shrinking use `judged`."""
-        is_subject = spec == plan.settings.implementation
-        settings = replace(plan.settings, implementation=spec)
-        self.run = Run(raw, settings, plan.known if is_subject else ())
+        settings = (
+            replace(plan.settings, implementation=plan.against) if is_baseline else plan.settings
+        )
+        self.run = Run(raw, settings, () if is_baseline else plan.known)
         self.judged = judged
-        self.culprit = spec if plan.against else ""
-        self._suffix = "" if is_subject else "-against"
+        self.culprit = plan.culprits[is_baseline]
+        self._suffix = "-against" * is_baseline
 
-    def pins(self, suites: Iterable[str]) -> tuple[list[Finding], list[StaleEntry]]:
-        states = [state for suite in suites for state in self.run.confirm_pins(suite).values()]
-        findings = [replace(each, hits=0) for each in states if isinstance(each, Finding)]
-        return self._signed(findings), [each for each in states if isinstance(each, StaleEntry)]
+    def excuses(self) -> list[Excuse]:
+        for suite in self.run.settings.suites:
+            self.run.confirm_known(suite)
+        return [replace(e, finding=self._signed(e.finding)) for e in self.run.triage.excuses]
 
     def search(
         self,
@@ -54,60 +54,59 @@ class Side:
         cases: Iterable[Case],
         suspects: Sequence[Finding],
         observe: Callable[[int, Sequence[str]], None] = lambda size, census: None,
-    ) -> Haul:
+    ) -> FamilyResult:
         tested = [each for each in requirements if not self.run.why_untested(each)]
         if not tested:
-            return Haul(FamilyResult(suite=requirements[0].suite), [], [])
+            return FamilyResult(suite=requirements[0].suite)
         # Either side's hang holds the search up. A known one is waited out, for haste can take a
         # slow answer for a hang, and that must not be what fails a campaign.
-        self.judged.hanging = {
-            each.operation
-            for each in suspects
-            if each.outcome is Outcome.TIMEOUT and not each.flaky
-        }
-        sampling = Sampling(self._own(suspects))
-        is_reference = self.run.settings.implementation == "reference" and not self.culprit
+        self.judged.hanging = {f.operation for f in suspects if f.outcome is Outcome.TIMEOUT}
+        triage = self._triage(tested[0].suite, suspects)
+        triage.deadline = time.monotonic() + _SECONDS_TO_SHRINK
         run = FamilyRun(
             tested,
             self.judged,
             Oracle(),
-            sampling,
-            is_reference=is_reference,
+            triage,
+            is_reference=self.run.settings.implementation == "reference" and not self.culprit,
             # Comparing and haste both go one operation at a time.
             jointly=not (self.culprit or self.judged.hanging),
             observe=observe,
         )
         trouble = ""
         try:
-            run.feed(cases, Origin.GENERATED)
+            run.feed(CaseSource(cases, Origin.GENERATED, is_random=True))
         except CannotTest as error:
             if not run.result().findings:
                 raise
             trouble = str(error).encode(errors="backslashreplace").decode()
         result = run.result()
-        charged, samples = sampling.sorted_out(result.findings)
-        return Haul(result, charged, self._signed(samples), trouble)
+        return replace(result, findings=list(map(self._signed, result.findings)), trouble=trouble)
 
-    def shrink(self, sample: Finding, suspects: Iterable[Finding]) -> Finding | None:
-        requirement = requirement_named(sample.requirement)
-        self.run.confirm_pins(requirement.suite)
-        for suspect in self._own(suspects):
-            if suspect.shrunk:
-                self.run.triage.explanations.add(suspect)
-        probe = Probe(self.judged, requirement, Oracle())
-        failure = probe.verdict(sample.typed_case())
+    def shrink(self, finding: Finding, suspects: Iterable[Finding]) -> Finding | None:
+        triage = self._triage(finding.cause.suite, (each for each in suspects if each.shrunk))
+        probe = self._probe(finding)
+        failure = probe.retry(finding.typed_case())
         if not isinstance(failure, Failure):
             return None
-        return self._signed([self.run.triage.settle(failure, Origin.GENERATED, probe)])[0]
+        settled = triage.settle(failure, finding.origin, probe)
+        return settled and self._signed(settled)
 
-    def _own(self, findings: Iterable[Finding]) -> list[Finding]:
-        return [each for each in findings if each.culprit == self.culprit]
+    def recheck(self, finding: Finding) -> Finding:
+        self.run.confirm_known(finding.cause.suite)
+        return self.run.triage.recheck(finding, self._probe(finding))
 
-    def _signed(self, findings: Iterable[Finding]) -> list[Finding]:
+    def _probe(self, finding: Finding) -> Probe:
+        requirement = requirement_named(finding.requirement)
+        oracle = GoldenOracle(requirement, self.judged.declaration.llvm_version)
+        return Probe(self.judged, requirement, oracle)
+
+    def _triage(self, suite: str, suspects: Iterable[Finding]) -> Triage:
+        self.run.confirm_known(suite)
+        self.run.triage.learn(each for each in suspects if each.culprit == self.culprit)
+        return self.run.triage
+
+    def _signed(self, finding: Finding) -> Finding:
         """Both sides may fail on one case, so the second's findings get paths of their own."""
-        return [
-            each
-            if each.culprit == self.culprit
-            else replace(each, culprit=self.culprit, path=each.path + self._suffix)
-            for each in findings
-        ]
+        path = finding.path.removesuffix(self._suffix) + self._suffix
+        return replace(finding, culprit=self.culprit, path=path)

@@ -12,12 +12,12 @@ import msgspec
 
 from llconform.campaign.schedule import Arm
 from llconform.cases.errors import CannotTest, UsageError
-from llconform.cases.findings import FINDING_FORMAT, Finding, is_finding_path
+from llconform.cases.findings import BASELINE, FINDING_FORMAT, Finding, is_finding_path
 from llconform.cases.stored import reading, require_format
 from llconform.cases.vocabularies import suite_of, vocabulary
 from llconform.suites.catalogue import requirement_named
 
-CAMPAIGN_FORMAT = 1
+CAMPAIGN_FORMAT = 2
 FILE_NAME = "campaign.sqlite"
 _APPLICATION_ID = int.from_bytes(b"llcf")
 
@@ -33,10 +33,10 @@ class Table(StrEnum):
     SUITES = "suites"
     BEHAVIOURS = "behaviours"
     FINDINGS = "findings"
-    BACKLOG = "backlog"
     TIMELINE = "timeline"
 
 
+#: A value of None deletes the row.
 Row = tuple[Table, str, object]
 
 
@@ -51,30 +51,63 @@ class Store:
             self.path.open("ab").close()  # SQLite would not say why it cannot open the file.
             self._database = sqlite3.connect(self.path)
             with self._closed_if_refused():
+                if self._is_in_wal_mode():  # Exclusive, it opens without shared memory.
+                    self._database.execute("PRAGMA locking_mode = EXCLUSIVE")
                 self._check_or_create()
-                self._database.execute("PRAGMA journal_mode = WAL")
-                self._database.execute("PRAGMA wal_autocheckpoint = 100")
+                self._is_outdated = self._one("PRAGMA user_version") < CAMPAIGN_FORMAT
 
     def load(self, table: Table, kind: type[T]) -> dict[str, T]:
         with self._closed_if_refused(), self._translated():
             rows = self._database.execute(f"SELECT key, json FROM {table}").fetchall()
+            if table is Table.FINDINGS and self._is_outdated:
+                rows = self._backlog() + rows
         with self._closed_if_refused(), reading(f"{self.path}, table {table}"):
             values = {key: msgspec.json.decode(text or "", type=kind) for key, text in rows}
             for key, value in values.items():
                 self._check_row(table, key, value)
             return values
 
-    def save(self, rows: Iterable[Row], *, durably: bool = False) -> None:
-        """All rows or none. They outlast the process, and if written `durably` a power cut too."""
+    def save(self, rows: Iterable[Row]) -> None:
+        """All rows or none. They outlast a power cut."""
         with self._translated():
-            self._database.execute(f"PRAGMA synchronous = {'FULL' if durably else 'NORMAL'}")
+            if self._is_outdated:
+                self._migrate()
             with self._database:
                 for table, key, value in rows:
+                    if value is None:
+                        self._database.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
+                        continue
                     text = msgspec.json.encode(value).decode()
                     self._database.execute(f"REPLACE INTO {table} VALUES (?, ?)", (key, text))
 
     def close(self) -> None:
         self._database.close()
+
+    def _is_in_wal_mode(self) -> bool:
+        with self.path.open("rb") as file:
+            return file.read(19)[18:] == b"\2"
+
+    def _backlog(self) -> list[tuple[str, str]]:
+        """Format 1 kept failures that waited to be shrunk in a table of their own."""
+        text = self._one("SELECT json FROM backlog") or "[]"
+        with reading("table backlog"):
+            waiting = msgspec.json.decode(text, type=list[Finding])
+        return [(each.path, msgspec.json.encode(each).decode()) for each in waiting]
+
+    def _migrate(self) -> None:
+        """From format 1, and only now, so that a folder that is refused stays as it was.
+
+        Its write-ahead log gives way to a rollback journal, which works on network file systems.
+        """
+        self._database.execute("PRAGMA journal_mode = DELETE")
+        self._database.execute("PRAGMA locking_mode = NORMAL")
+        with self._database:
+            self._database.execute("BEGIN")
+            insertion = f"INSERT OR IGNORE INTO {Table.FINDINGS} VALUES (?, ?)"
+            self._database.executemany(insertion, self._backlog())
+            self._database.execute("DROP TABLE backlog")
+            self._database.execute(f"PRAGMA user_version = {CAMPAIGN_FORMAT}")
+        self._is_outdated = False
 
     def _check_or_create(self) -> None:
         """A file with nothing in it is what a run leaves that is killed as it starts."""
@@ -138,9 +171,6 @@ class Store:
         match value:
             case Finding():
                 self._check_finding(value)
-            case [*samples] if table is Table.BACKLOG:
-                for finding in samples:
-                    self._check_finding(finding)
             case Arm() if value.family != key:
                 raise UsageError(f"the row of {key} is about {value.family}")
             case Arm() if not all(a < b <= value.issued for a, b in value.unfinished):
@@ -156,7 +186,9 @@ class Store:
             raise UsageError(f"{finding.path!r} is not the folder of a finding")
         identity = self.load(Table.CAMPAIGN, _Whose)[""].identity
         against = identity.get("--against")
-        if finding.culprit not in ((identity.get("implementation"), against) if against else ("",)):
+        if finding.culprit.removesuffix(BASELINE) not in (
+            (identity.get("implementation"), against) if against else ("",)
+        ):
             raise UsageError(f"{finding.path} blames {finding.culprit!r}, which was not compared")
         for name in (finding.requirement, finding.signature.requirement):
             if requirement_named(name).suite != suite_of(finding.operation):

@@ -1,13 +1,16 @@
 """Units of work and their results. Each is complete in itself: workers share no files."""
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from llconform.cases.declaration import Declaration
-from llconform.cases.findings import Finding
+from llconform.cases.errors import CannotTest, UsageError
+from llconform.cases.findings import BASELINE, Finding
 from llconform.cases.outcomes import Level
 from llconform.corpus.known import KnownFailure
-from llconform.reports.model import RequirementResult, StaleEntry
+from llconform.engine.results import FamilyResult
+from llconform.reports.model import StaleEntry
 from llconform.settings import Settings
+from llconform.triage.known_failures import Excuse
 
 
 class Plan(Struct, frozen=True):
@@ -19,25 +22,51 @@ class Plan(Struct, frozen=True):
     #: The version of llconform, on which the cases of a seed depend.
     kit: str
 
+    @property
+    def culprits(self) -> list[str]:
+        """How findings name each side. Both may have one IMPL, and differ by the environment."""
+        ours, theirs = self.settings.implementation, self.against
+        if not theirs:
+            return [""]
+        return [ours, theirs + BASELINE * (theirs == ours)]
+
 
 class Survey(Struct, tag=True):
     """Start the implementation, see what can be tested, and try the known failures."""
 
-    #: Findings of earlier runs, which today's known failures may or may not excuse.
-    findings: list[Finding]
+    #: Other workers may be on other machines, with other builds.
+    is_remote: bool = False
 
 
 class Surveyed(Struct, tag=True):
     #: The implementation's, and then that of the one that it is compared with.
     declarations: list[Declaration]
+    #: What tells their builds from any others.
+    fingerprints: list[str]
     level: Level
     #: By requirement, why it cannot be tested.
     untested: dict[str, str]
-    #: How each known failure and deviation that still holds failed on its stored case.
-    pinned: list[Finding]
+    #: The implementation's known failures and deviations that still hold.
+    excuses: list[Excuse]
     stale: list[StaleEntry]
-    #: By path, the reason for which each earlier finding is tolerated, or nothing.
-    excuses: dict[str, str]
+
+
+class Recheck(Struct, tag=True):
+    """Ask the cases of earlier runs' findings again."""
+
+    findings: list[Finding]
+
+
+class Rechecked(Struct, tag=True):
+    findings: list[Finding]
+
+
+class Certify(Struct, tag=True):
+    """Try all that a certification tries of one family."""
+
+    family: str
+    #: The suite's findings so far, without their texts.
+    suspects: list[Finding]
 
 
 class Search(Struct, tag=True):
@@ -46,36 +75,31 @@ class Search(Struct, tag=True):
     family: str
     start: int
     stop: int
-    #: The suite's findings so far, without their texts.
     suspects: list[Finding]
 
 
 class Searched(Struct, tag=True):
-    cases: int
-    total_size: int
-    census: dict[str, int]
-    behaviours: dict[str, str]
-    requirements: list[RequirementResult]
-    #: The suspects that failures were put down to, each with its new `hits` and `requirements`.
-    charged: list[Finding]
-    #: A few failures as they occurred: of each that no suspect explains, and of each suspect.
-    samples: list[Finding]
+    result: FamilyResult
+    behaviours: dict[str, str] = {}
     #: How often an implementation had to be started again.
-    losses: int
-    #: Why the search ended early, if it did so with failures in hand.
-    trouble: str = ""
+    restarts: int = 0
     seconds: float = 0.0
 
 
+class Found(Struct, tag=True):
+    """A new finding, sent ahead of its unit's result."""
+
+    finding: Finding
+
+
 class Shrink(Struct, tag=True):
-    sample: Finding
+    finding: Finding
     suspects: list[Finding]
 
 
 class Shrunk(Struct, tag=True):
-    #: None if the sample did not fail again.
+    #: None if it did not fail again.
     finding: Finding | None
-    seconds: float = 0.0
 
 
 class Trouble(Struct, tag=True):
@@ -83,12 +107,22 @@ class Trouble(Struct, tag=True):
 
     message: str
     is_usage: bool = False
+    #: The worker has another version of the kit or the implementation, and must get no more.
+    is_foreign: bool = False
+
+    def as_error(self) -> UsageError | CannotTest:
+        return UsageError(self.message) if self.is_usage else CannotTest(self.message)
 
 
-Task = Survey | Search | Shrink
-Result = Surveyed | Searched | Shrunk | Trouble
+Task = Survey | Recheck | Certify | Search | Shrink
+Result = Surveyed | Rechecked | Searched | Found | Shrunk | Trouble
 
 
 class Unit(Struct):
     plan: Plan
     task: Task
+    #: As surveyed. A worker with others refuses the unit.
+    fingerprints: list[str] = []
+
+
+decode_result = json.Decoder(Result).decode

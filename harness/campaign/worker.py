@@ -4,11 +4,13 @@ import gc
 import threading
 import time
 import traceback
+from collections.abc import Callable
+from functools import cache, cached_property
 from importlib.metadata import version
 
 import msgspec
-from msgspec.structs import replace
 
+from llconform.adapters.fingerprints import refuse_same_code
 from llconform.adapters.implementation import Implementation
 from llconform.adapters.launch import launch
 from llconform.adapters.smoke import smoke_test
@@ -16,7 +18,11 @@ from llconform.campaign.behaviours import Behaviours
 from llconform.campaign.comparison import Compared
 from llconform.campaign.side import Side
 from llconform.campaign.units import (
+    Certify,
+    Found,
     Plan,
+    Recheck,
+    Rechecked,
     Result,
     Search,
     Searched,
@@ -28,13 +34,14 @@ from llconform.campaign.units import (
     Trouble,
     Unit,
 )
-from llconform.cases.case import DIGEST_SIZE
 from llconform.cases.declaration import Support
 from llconform.cases.errors import CannotTest, UsageError
+from llconform.cases.findings import Finding
 from llconform.cases.vocabularies import suite_of
 from llconform.engine.sources import nth_case
 from llconform.suites.catalogue import by_family
 
+Announce = Callable[[Finding], None]
 _ALLOCATIONS_PER_COLLECTION = 100_000
 _SECONDS_PER_FULL_COLLECTION = 5.0
 
@@ -43,30 +50,40 @@ class Worker:
     """Keeps a plan's implementations running from one unit to the next."""
 
     def __init__(self, plan: Plan) -> None:
-        if plan.kit != version("llconform"):
-            raise CannotTest(f"a worker has llconform {version('llconform')}, not {plan.kit}")
         self.plan = plan
         self._collected = time.monotonic()
         settings = plan.settings
         self._requirements = settings.requirements()
         self._families = {f.name: (f, each) for f, each in by_family(self._requirements).items()}
         ours = self._launch(settings.implementation)
-        self._sides = [Side(plan, settings.implementation, ours, ours)]
+        self._sides = [Side(plan, ours, ours)]
         if plan.against:
-            theirs = self._launch(plan.against)
+            theirs = self._launch(plan.against, is_baseline=True)
             self._sides = [
-                Side(plan, settings.implementation, ours, Compared(ours, theirs)),
-                Side(plan, plan.against, theirs, Compared(theirs, ours)),
+                Side(plan, ours, Compared(ours, theirs)),
+                Side(plan, theirs, Compared(theirs, ours), is_baseline=True),
             ]
 
-    def perform(self, task: Task) -> Result:
-        if isinstance(task, Survey):
-            return self._survey(task)
+    def perform(self, task: Task, announce: Announce = lambda finding: None) -> Result:
         started = time.monotonic()
-        result = self._search(task) if isinstance(task, Search) else self._shrink(task)
-        result.seconds = time.monotonic() - started
+        match task:
+            case Survey():
+                return self._survey(task)
+            case Recheck(findings):
+                return Rechecked([self._side_of(each).recheck(each) for each in findings])
+            case Shrink(finding, suspects):
+                return Shrunk(self._side_of(finding).shrink(finding, suspects))
+            case Certify():
+                searched = self._certify(task, announce)
+            case Search():
+                searched = self._search(task)
+        searched.seconds = time.monotonic() - started
         self._collect_garbage()
-        return result
+        return searched
+
+    @cached_property
+    def fingerprints(self) -> list[str]:
+        return [side.run.implementation.fingerprint() for side in self._sides]
 
     def close(self) -> None:
         self._sides[0].judged.close()
@@ -77,30 +94,39 @@ class Worker:
             gc.collect()
             self._collected = time.monotonic()
 
-    def _launch(self, spec: str) -> Implementation:
-        return launch(spec, self.plan.settings.suites, self.plan.settings.supervision)
+    def _launch(self, spec: str, is_baseline: bool = False) -> Implementation:
+        settings = self.plan.settings
+        return launch(spec, settings.suites, settings.supervision, is_baseline=is_baseline)
+
+    def _side_of(self, finding: Finding) -> Side:
+        return next(each for each in self._sides if each.culprit == finding.culprit)
 
     def _survey(self, survey: Survey) -> Surveyed:
-        suites = self.plan.settings.suites
-        result = Surveyed([], self._sides[0].run.level, {}, [], [], {})
-        for side in self._sides:
-            smoke_test(side.run.implementation, suites)
-            result.declarations.append(side.run.implementation.declaration)
-            pinned, stale = side.pins(suites)
-            result.pinned += pinned
-            result.stale += stale
-            result.excuses |= {
-                each.path: side.run.triage.excuse(each.cause)
-                for each in survey.findings
-                if each.culprit == side.culprit and each.shrunk and each.cause.suite in suites
-            }
+        runs = [side.run for side in self._sides]
+        if self.plan.against:
+            refuse_same_code(runs[0].implementation, runs[1].implementation)
+        for run in runs:
+            smoke_test(run.implementation, self.plan.settings.suites)
+        untested = {}
         for requirement in self._requirements:
-            reason = self._sides[0].run.why_untested(requirement)
-            if not reason and (reason := self._sides[-1].run.why_untested(requirement)):
-                reason = f"as for {self.plan.against}, {reason}"
-            if reason:
-                result.untested[requirement.id] = reason
-        return result
+            if reason := runs[0].why_untested(requirement):
+                untested[requirement.id] = reason
+            elif reason := runs[-1].why_untested(requirement):
+                untested[requirement.id] = f"as for {self.plan.against}, {reason}"
+        return Surveyed(
+            declarations=[run.implementation.declaration for run in runs],
+            fingerprints=self.fingerprints if survey.is_remote else [],
+            level=runs[0].level,
+            untested=untested,
+            excuses=self._sides[0].excuses(),
+            stale=[entry for run in runs for entry in run.stale(self._requirements)],
+        )
+
+    def _certify(self, task: Certify, announce: Announce) -> Searched:
+        run = self._sides[0].run
+        run.triage.learn(task.suspects)
+        run.triage.announce = announce
+        return Searched(run.family(self._families[task.family][1]))
 
     def _search(self, search: Search) -> Searched:
         family, requirements = self._families[search.family]
@@ -108,35 +134,16 @@ class Worker:
         subject, seed = self._sides[0], self.plan.settings.seed
         support = Support(suite_of(search.family), subject.judged.declaration)
         cases = (nth_case(family, support, seed, n) for n in range(search.start, search.stop))
-        losses, behaviours = subject.judged.losses, Behaviours()
+        restarts, behaviours = subject.judged.losses, Behaviours()
         kept = list(cases) if self.plan.against else []
-        result, charged, samples, trouble = subject.search(
-            requirements, kept or cases, search.suspects, behaviours.observe
-        )
+        result = subject.search(requirements, kept or cases, search.suspects, behaviours.observe)
         if isinstance(subject.judged, Compared):
             disputed = [case for case in kept if case.digest() in subject.judged.disputed]
             theirs = self._sides[1].search(requirements, disputed, search.suspects)
-            charged += theirs.charged
-            samples += theirs.samples
-            trouble = trouble or theirs.trouble
+            result.findings = result.findings + theirs.findings
+            result.trouble = result.trouble or theirs.trouble
             self._forget_disputes()
-        return Searched(
-            cases=len(result.digests) // DIGEST_SIZE,
-            total_size=result.total_size,
-            census=result.census,
-            behaviours=behaviours.stored(),
-            requirements=[replace(each, statement="") for each in result.requirements],
-            charged=charged,
-            samples=samples,
-            trouble=trouble,
-            losses=subject.judged.losses - losses,
-        )
-
-    def _shrink(self, shrink: Shrink) -> Shrunk:
-        side = next(each for each in self._sides if each.culprit == shrink.sample.culprit)
-        finding = side.shrink(shrink.sample, shrink.suspects)
-        self._forget_disputes()
-        return Shrunk(finding)
+        return Searched(result, behaviours.stored(), subject.judged.losses - restarts)
 
     def _forget_disputes(self) -> None:
         for side in self._sides:
@@ -144,27 +151,44 @@ class Worker:
                 side.judged.disputed.clear()
 
 
+class _AnyUnit(msgspec.Struct):
+    """As much of a unit as every version of the kit can read."""
+
+    plan: dict[str, object]
+
+
+@cache
+def _own_version() -> str:
+    return version("llconform")
+
+
 # One per process: Dask may call from several threads, and the work is bound by the processor.
 _lock = threading.Lock()
 _worker: Worker | None = None
 
 
-def perform(message: bytes) -> bytes:
-    """From a `Unit` to its `Result`, both as JSON."""
+def perform(message: bytes, send: Callable[[bytes], None] = lambda news: None) -> bytes:
+    """From a `Unit` to its `Result`, both as JSON. `send` takes what is `Found` on the way."""
     with _lock:
-        return msgspec.json.encode(_perform(message))
+        result = _perform(message, lambda finding: send(msgspec.json.encode(Found(finding))))
+        return msgspec.json.encode(result)
 
 
-def _perform(message: bytes) -> Result:
+def _perform(message: bytes, announce: Announce) -> Result:
     global _worker
     try:
+        if (kit := msgspec.json.decode(message, type=_AnyUnit).plan["kit"]) != _own_version():
+            return Trouble(f"a worker has llconform {_own_version()}, not {kit}", is_foreign=True)
         unit = msgspec.json.decode(message, type=Unit)
         if _worker is None or _worker.plan != unit.plan:
             _release()
             _worker = Worker(unit.plan)
             # A batch of cases lives just long enough to be traversed again and again for nothing.
             gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-        return _worker.perform(unit.task)
+        if unit.fingerprints and unit.fingerprints != _worker.fingerprints:
+            spec = unit.plan.settings.implementation
+            return Trouble(f"a worker has another version or build of {spec}", is_foreign=True)
+        return _worker.perform(unit.task, announce)
     except (CannotTest, UsageError) as error:
         problem, is_usage = str(error), isinstance(error, UsageError)
     except Exception:

@@ -1,5 +1,10 @@
 """`llconform certify`"""
 
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated
 
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
@@ -7,17 +12,37 @@ from typer import Exit, Option
 
 from llconform import output
 from llconform.adapters.implementation import Supervision
+from llconform.campaign.local import LocalPool
+from llconform.campaign.units import Plan
+from llconform.cases.findings import Finding
+from llconform.certification import Certification
 from llconform.commands import options
-from llconform.commands.write_known import known_writer
+from llconform.commands.write_known import KnownWriter
+from llconform.corpus.known import read_known
 from llconform.reports.model import Report
 from llconform.reports.terminal import plain_console, print_report
+from llconform.reports.text import clock, counted
 from llconform.settings import Settings, chosen_jobs, chosen_seed, chosen_suites
 from llconform.suites.requirement import Profile
+
+_INTERRUPTED = 130
+#: Seconds between plain lines: a fifth of the time so far, within these bounds.
+_LINE_EVERY = (5.0, 60.0)
 
 
 def certify(
     implementation: options.Impl = "reference",
     suite: options.Suites = None,
+    only: options.Only = None,
+    corpus: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="DIR",
+            exists=True,
+            help="Your own .ll files, as further cases of text and verify. May be repeated.",
+            show_default=False,
+        ),
+    ] = None,
     level: options.Levels = None,
     profile: Annotated[
         Profile, Option(help="`thorough` draws ten times as many cases, and enumerates more.")
@@ -53,25 +78,64 @@ def certify(
         dump_input=str(dump_input) if dump_input else None,
         passes=tuple(passes or ()),
         pass_plugins=tuple(map(str, pass_plugins or ())),
+        only=tuple(only or ()),
+        corpus=tuple(map(str, corpus or ())),
+    ).narrowed()
+    plan = Plan(settings, None, tuple(read_known(known)) if known else (), version("llconform"))
+    writer = KnownWriter(known_to_write) if known_to_write else None
+    with output.claimed(out), closing(LocalPool(chosen_jobs(jobs))) as pool:
+        certification = Certification(plan, pool)
+        report = _run(certification, out)
+        console = plain_console()
+        print_report(report, out, console)
+        if writer and report.complete:
+            console.print(writer.after_certification(certification, pool))
+    raise Exit(report.verdict.exit_status if report.complete else _INTERRUPTED)
+
+
+def _run(certification: Certification, out: Path) -> Report:
+    """Findings are stored as they come, and an interrupt still leaves a report."""
+    declaration, earlier = certification.survey.declarations[0], output.earlier_report(out)
+    created: list[str] = []
+
+    def store(finding: Finding) -> None:
+        if not (out / finding.path).exists():
+            created.append(finding.path)
+        output.write_finding(finding, declaration, out)
+
+    with suppress(KeyboardInterrupt), _progress_display(certification) as show:
+        certification.run(store, show)
+        if earlier:
+            certification.compare_with(earlier)
+    report = certification.report()
+    for finding in report.findings:
+        output.write_finding(finding, declaration, out)
+    output.write_report(report, out)
+    for path in set(created).difference(each.path for each in report.findings):
+        output.remove_finding(path, out)
+    return report
+
+
+@contextmanager
+def _progress_display(certification: Certification) -> Iterator[Callable[[], None]]:
+    """A bar on a terminal, and elsewhere a line now and then."""
+    console, started, total = (
+        plain_console(stderr=True),
+        time.monotonic(),
+        len(certification.families),
     )
-    add_known = known_writer(known_to_write)
-    with output.claimed(out):
-        output.clear_report(out)
-        report = _run_showing_progress(settings, chosen_jobs(jobs))
-        for finding in report.findings:
-            output.write_finding(finding, report.implementation, out)
-        output.write_report(report, out)
-    print_report(report, out, plain_console())
-    add_known(report)
-    raise Exit(report.verdict.exit_status)
-
-
-def _run_showing_progress(settings: Settings, jobs: int) -> Report:
-    # pytest and Hypothesis take a while to load, and the other commands do without them.
-    from llconform.certification import run_certification
-
-    console = plain_console(stderr=True)
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
+    due = _LINE_EVERY[0]
+
+    def show() -> None:
+        nonlocal due
+        done, elapsed = len(certification.results), time.monotonic() - started
+        progress.update(task, completed=done)
+        if elapsed > due and not console.is_terminal:
+            new = counted(sum(not each.is_known for each in certification.findings()), "finding")
+            console.print(f"{clock(elapsed)}: {done} of {total} families of cases done, {new}")
+            due = elapsed + min(max(_LINE_EVERY[0], elapsed / 5), _LINE_EVERY[1])
+
     with Progress(
         *columns,
         console=console,
@@ -79,7 +143,5 @@ def _run_showing_progress(settings: Settings, jobs: int) -> Report:
         disable=not console.is_terminal,
         redirect_stdout=False,
     ) as progress:
-        task = progress.add_task("requirements", total=len(settings.requirements()))
-        return run_certification(
-            settings, jobs, lambda done: progress.advance(task, len(done.requirements))
-        )
+        task = progress.add_task("families of cases", total=total)
+        yield show

@@ -20,7 +20,7 @@ from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.reader.errors import Location
 from llconform.reference.ir.reader.limits import MAX_SOURCE_BYTES
 from llconform.reference.ir.reader.parser import room_for_large_modules
-from llconform.reports.summary import printable
+from llconform.reports.text import printable
 
 if TYPE_CHECKING:
     from llconform.engine.file_comparison import Opinion, SecondReader

@@ -11,16 +11,17 @@ from typer import Exit, Option
 
 from llconform import output
 from llconform.adapters.implementation import Supervision
-from llconform.adapters.launch import check_distinct, check_spec
+from llconform.adapters.launch import check_spec
 from llconform.campaign.cluster import ClusterPool
 from llconform.campaign.coordinator import Coordinator
+from llconform.campaign.dispatch import Dispatcher
 from llconform.campaign.local import LocalPool
 from llconform.campaign.progress import progress_display
 from llconform.campaign.record import Record
 from llconform.campaign.units import Plan
 from llconform.cases.errors import CannotTest, UsageError
 from llconform.commands import options
-from llconform.commands.write_known import known_writer
+from llconform.commands.write_known import KnownWriter
 from llconform.corpus.known import read_known
 from llconform.reports.model import Report
 from llconform.reports.terminal import plain_console, print_report
@@ -36,6 +37,7 @@ def fuzz(
         str, Option("--for", metavar="DURATION", help="How long to run: 30s, 10m, 8h or 1h30m.")
     ],
     suite: options.Suites = None,
+    only: options.Only = None,
     against: Annotated[
         str | None,
         Option(metavar="IMPL", help="Report only where this implementation answers differently."),
@@ -66,13 +68,10 @@ def fuzz(
     llconform fuzz llvm:path/to/fork/build --against llvm:22 --for 8h
     """
     seconds, suites = _seconds(duration), chosen_suites(suite, passes)
-    if against == implementation:
-        raise UsageError(f"--against must name another implementation than {implementation}")
     if against and not scheduler:  # Now, and not after the first has been built.
         check_spec(against)
-        check_distinct(implementation, against)
     failures = tuple(read_known(known)) if known else ()
-    add_known = known_writer(known_to_write)
+    writer = KnownWriter(known_to_write) if known_to_write else None
     with output.claimed(out), closing(Record(out)) as record:
         settings = Settings(
             implementation=implementation,
@@ -84,16 +83,18 @@ def fuzz(
             memory_limit=memory_limit,
             passes=tuple(passes or ()),
             pass_plugins=tuple(map(str, pass_plugins or ())),
-        )
+            only=tuple(only or ()),
+        ).narrowed()
         plan = Plan(settings, against, failures, version("llconform"))
         record.check_identity(plan, declarations=[])
-        if not record.header:
-            output.clear_report(out)
         pool = ClusterPool(scheduler, jobs) if scheduler else LocalPool(chosen_jobs(jobs))
         with closing(pool):
-            report = _run(Coordinator(plan, record, pool, duration), record, seconds)
-    print_report(report, out, plain_console())
-    add_known(report)
+            coordinator = Coordinator(Dispatcher(plan, pool), record, duration)
+            report, console = _run(coordinator, record, seconds), plain_console()
+            print_report(report, out, console)
+            if writer:
+                measure = coordinator.extents.of
+                console.print(writer.after_campaign(plan, pool, report.findings, measure))
     raise Exit(report.verdict.exit_status)
 
 

@@ -30,6 +30,14 @@ Suites = Annotated[
         show_default=False,
     ),
 ]
+Only = Annotated[
+    list[str] | None,
+    Option(
+        metavar="PATTERN",
+        help="Only these requirements: `text.icmp`, `verify.phi.*` or '*.parse'. May be repeated.",
+        show_default=False,
+    ),
+]
 Seed = Annotated[
     int | None, Option(min=0, metavar="N", help="Fixes the cases. Default: a new one.")
 ]
@@ -39,7 +47,11 @@ Known = Annotated[
 ]
 WriteKnown = Annotated[
     Path | None,
-    Option("--write-known", metavar="FILE", help="Add the findings to this file, for --known."),
+    Option(
+        "--write-known",
+        metavar="FILE",
+        help="Add the findings to this file, and remove what is fixed.",
+    ),
 ]
 FindingFolder = Annotated[
     Path, Argument(metavar="FINDING", help="A finding's folder, under findings/ in a run's --out.")

@@ -12,7 +12,7 @@ from llconform.engine.judge import Failure, NoFailure
 from llconform.engine.oracle import GoldenOracle
 from llconform.engine.probe import Probe
 from llconform.output import read_finding
-from llconform.reports.summary import describe
+from llconform.reports.findings import describe
 from llconform.suites.catalogue import requirement_named
 
 
@@ -33,11 +33,15 @@ def replay(
     supervision = Supervision(
         timeout, memory_limit, dump_input, tuple(map(str, pass_plugins or ()))
     )
-    with launch(implementation, [requirement.suite], supervision) as running:
+    # As in the comparison, unless it is the first side's IMPL too and may be meant as that.
+    is_baseline = stored.path.endswith("-against") and stored.culprit == implementation
+    with launch(
+        implementation, [requirement.suite], supervision, is_baseline=is_baseline
+    ) as running:
         probe = Probe(
             running, requirement, GoldenOracle(requirement, running.declaration.llvm_version)
         )
-        verdict = probe.verdict(case) if probe.can_try(case) else NoFailure.UNSUPPORTED
+        verdict = probe.retry(case)
     if isinstance(verdict, Failure):
         print(f"{verdict.outcome.upper()} {requirement.id}\n{requirement.statement}")
         print(describe(verdict.as_finding(Origin.REPLAYED)))

@@ -1,47 +1,55 @@
-"""Which of a family's cases one operation is still asked, after the crashes and hangs so far.
+"""Which of a family's cases one operation is still asked, after its crashes and timeouts so far.
 
-Each of those losses costs a restart. After the first few, cases with the features of one that was
-lost are passed over, so that the search goes on among the rest; after more, the operation rests.
+Each of those costs a restart. After the first few, the cases that resemble one are skipped, so that
+the search goes on among the rest. If it is a known failure, ever fewer are asked, but never none.
+An operation that keeps failing in new ways is given up.
 """
 
-from dataclasses import dataclass, field
-from typing import Any
-
-from llconform.cases.case import Case, Operation
+from llconform.cases.case import Case
+from llconform.cases.findings import Finding
 from llconform.cases.outcomes import Outcome
-from llconform.engine.tally import Tally
 
-_LOSSES_BEFORE_AVOIDING = 3
-_LOSSES_BEFORE_STOPPING = 9
-_LOSSES_IN_A_TIMEOUT = 3
+_RESTARTS_BEFORE_SKIPPING = 6
+_SURPRISES_BEFORE_STOPPING = 6
+_RESTARTS_IN_A_TIMEOUT = 6
 
 
-@dataclass
-class Asking:
-    """One operation, the requirements that look at its answers, and what it has cost."""
+class Backoff:
+    def __init__(self, stops_at_once: bool) -> None:
+        """With `stops_at_once`, the first unexpected crash or timeout is the last."""
+        self._stops_at_once = stops_at_once
+        self._restarts = self._surprises = self._resembling = 0
+        #: The features of each finding, and whether it is known.
+        self._findings: dict[frozenset[str], bool] = {}
 
-    operation: Operation[Any, Any]
-    tallies: list[Tally] = field(default_factory=list)
-    losses: int = 0
-    deadly: set[frozenset[str]] = field(default_factory=set)
-    is_slow: bool = False
+    @property
+    def is_skipping(self) -> bool:
+        """From now on, the cases that are asked are no fair sample."""
+        return self._restarts >= _RESTARTS_BEFORE_SKIPPING or self._is_stopped
 
-    def dares(self, case: Case) -> bool:
-        if self.is_slow and case.is_demanding():
-            return False
-        if self.losses < _LOSSES_BEFORE_AVOIDING:
+    def should_ask(self, case: Case) -> bool:
+        if not self.is_skipping:
             return True
-        if self.losses >= _LOSSES_BEFORE_STOPPING:
+        if self._is_stopped:
             return False
         features = case.features()
-        return not any(each <= features for each in self.deadly)
+        alike = [is_known for each, is_known in self._findings.items() if each <= features]
+        if not (alike and all(alike)):
+            return not alike
+        self._resembling += 1
+        return not self._resembling % (2 << (self._restarts - _RESTARTS_BEFORE_SKIPPING))
 
-    def concerned(self, case: Case) -> list[Tally]:
-        return [tally for tally in self.tallies if tally.requirement.bears_on(case)]
+    def count_restart(self, finding: Finding) -> None:
+        cost = _RESTARTS_IN_A_TIMEOUT if finding.signature.outcome is Outcome.TIMEOUT else 1
+        if not finding.is_known and (self.is_skipping or self._stops_at_once):
+            self._surprises += cost
+        self._restarts += cost
+        self._findings[finding.cause.features] = finding.is_known
 
-    def count_loss(self, outcome: Outcome, features: frozenset[str]) -> None:
-        self.losses += _LOSSES_IN_A_TIMEOUT if outcome is Outcome.TIMEOUT else 1
-        self.deadly.add(features)
+    def start_afresh(self) -> None:
+        """Random cases get their own first few, or the rate of a crash could not be measured."""
+        self._restarts = 0
 
-    def rest(self) -> None:
-        self.losses = _LOSSES_BEFORE_STOPPING
+    @property
+    def _is_stopped(self) -> bool:
+        return self._surprises >= (1 if self._stops_at_once else _SURPRISES_BEFORE_STOPPING)

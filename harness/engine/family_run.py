@@ -1,11 +1,10 @@
 """Puts one family's cases to an implementation, and holds the answers to its requirements."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
-
-from msgspec.structs import replace
 
 from llconform.adapters.implementation import Implementation
 from llconform.cases.case import Case, Operation
@@ -13,12 +12,13 @@ from llconform.cases.declaration import Support
 from llconform.cases.findings import Finding, Origin
 from llconform.cases.outcomes import NoAnswer, Outcome
 from llconform.cases.vocabularies import vocabulary
-from llconform.engine.backoff import Asking
+from llconform.engine.backoff import Backoff
 from llconform.engine.judge import Failure, NoFailure, judge
 from llconform.engine.oracle import Oracle
 from llconform.engine.probe import Probe
+from llconform.engine.results import FamilyResult, Hits, Sampling
+from llconform.engine.sources import CaseSource
 from llconform.engine.tally import Tally
-from llconform.reports.model import FamilyResult, one_per_cause
 from llconform.suites.requirement import Requirement
 from llconform.triage.policy import Admission
 
@@ -28,9 +28,25 @@ _HASTE = 10
 _UNASKED = object()
 
 
-def _is_loss(reply: object) -> bool:
+def _is_breakdown(reply: object) -> bool:
     """A crash, a hang or a garbled reply, as opposed to an answer or a refusal."""
     return isinstance(reply, NoAnswer) and reply.outcome not in (Outcome.PASS, Outcome.UNSUPPORTED)
+
+
+@dataclass
+class _Question:
+    """One operation, and the requirements that look at its answers."""
+
+    operation: Operation[Any, Any]
+    backoff: Backoff
+    probes: list[tuple[Probe, Tally]] = field(default_factory=list)
+
+    def concerned(self, case: Case) -> list[tuple[Probe, Tally]]:
+        return [each for each in self.probes if each[0].requirement.bears_on(case)]
+
+    @property
+    def requirements(self) -> list[str]:
+        return [probe.requirement.id for probe, _ in self.probes]
 
 
 class FamilyRun:
@@ -42,16 +58,15 @@ class FamilyRun:
         triage: Admission,
         *,
         is_reference: bool = False,
-        is_weary: bool = False,
+        stops_at_once: bool = False,
         jointly: bool = False,
         observe: Callable[[int, Sequence[str]], None] = lambda size, census: None,
     ) -> None:
         """`observe` is shown the size and census of each case that is answered.
 
-        With `is_weary`, an operation rests after the first loss that no known failure excuses.
+        With `stops_at_once`, an operation is skipped after its first unexpected crash or timeout.
         With `jointly`, the suite's joint operation stands in for the others if it is declared.
         """
-        self._is_weary = is_weary
         self._suite = requirements[0].suite
         self._implementation = implementation
         self._oracle = oracle
@@ -59,128 +74,136 @@ class FamilyRun:
         self._is_reference = is_reference
         self._observe = observe
         self._support = Support(self._suite, implementation.declaration)
-        self._tallies = {
-            each.id: Tally(each, Probe(implementation, each, oracle)) for each in requirements
+        self._tallies = {each.id: Tally() for each in requirements}
+        self._questions = {
+            each.operation: _Question(each.operation, Backoff(stops_at_once))
+            for each in requirements
         }
-        self._askings = {each.operation: Asking(each.operation) for each in requirements}
         for each in requirements:
-            self._askings[each.operation].tallies.append(self._tallies[each.id])
+            probe = Probe(implementation, each, oracle)
+            self._questions[each.operation].probes.append((probe, self._tallies[each.id]))
         self._joint = self._usable_joint() if jointly else None
-        self._findings: dict[tuple[str, Origin], Finding] = {}
-        self._hits: Counter[tuple[str, Origin, str]] = Counter()
+        self._hits, self._sampling = Hits(), Sampling()
+        self._origin, self._is_random = Origin.REPLAYED, False
         self._seen: set[bytes] = set()
-        self._answered: list[bytes] = []
+        self._answered: dict[bytes, None] = {}
         self._total_size = 0
         self._census: Counter[str] = Counter()
 
-    def feed(self, cases: Iterable[Case], origin: Origin) -> None:
-        fresh = filter(self._is_wanted, cases)
-        while batch := list(islice(fresh, BATCH)):
-            done = self._ask_jointly(batch, origin)
-            answered = set(map(id, batch[:done]))
-            for asking in self._askings.values():
-                self._ask(asking, batch[done:], origin, answered)
-            for case in batch:
-                if id(case) in answered:
+    def feed(self, source: CaseSource) -> None:
+        cases, origin, is_random, is_measured = source
+        if is_random and not self._is_random:
+            for question in self._questions.values():
+                question.backoff.start_afresh()
+        self._origin, self._is_random = origin, is_random
+        covered = filter(self._support.covers, cases)
+        while batch := list(islice(covered, BATCH)):
+            fresh = list(filter(self._is_fresh, batch))
+            done = self._ask_jointly(fresh)
+            for question in self._questions.values():
+                unbiased = self._ask(question, fresh[done:], batch)
+                if is_measured:
+                    self._sampling.count(unbiased, question.requirements, is_random)
+            for case in fresh:
+                if case.digest() in self._answered:
                     size, census = case.size(), list(case.census())
-                    self._answered.append(case.digest())
                     self._total_size += size
                     self._census.update(census)
                     self._observe(size, census)
+                    self._triage.budget.count_searched(self._suite, size)
 
-    def charge(self, finding: Finding, requirement: str) -> None:
+    def charge(self, finding: Finding, requirement: str, case: Case) -> None:
         """Count one case of `requirement` as having failed as `finding` did."""
-        self._tallies[requirement].failed[finding.outcome] += 1
-        self._findings.setdefault((finding.path, finding.origin), finding)
-        self._hits[finding.path, finding.origin, requirement] += 1
+        self._tallies[requirement].cases += 1
+        self._hits.count(finding, requirement, case)
 
     def result(self) -> FamilyResult:
-        findings = (
-            replace(self._findings[path, origin], requirements=(requirement,), hits=hits)
-            for (path, origin, requirement), hits in self._hits.items()
-        )
         return FamilyResult(
             suite=self._suite,
-            requirements=[tally.result() for tally in self._tallies.values()],
-            findings=one_per_cause(findings),
+            tallies=self._tallies,
+            findings=self._hits.findings(),
+            observations=self._sampling.observations(),
             digests=b"".join(self._answered),
             total_size=self._total_size,
             census=dict(self._census),
         )
 
-    def _is_wanted(self, case: Case) -> bool:
-        digest = case.digest()
-        if digest in self._seen:
-            return False
-        self._seen.add(digest)
-        return self._support.covers(case)
+    def _is_fresh(self, case: Case) -> bool:
+        before = len(self._seen)
+        self._seen.add(case.digest())
+        return len(self._seen) > before
 
     def _usable_joint(self) -> Operation[Any, Any] | None:
         joint = vocabulary(self._suite).joint
         if not joint or joint.name not in self._implementation.declaration.operations:
             return None
-        parts = {operation.part for operation in self._askings}
+        parts = {operation.part for operation in self._questions}
         return (
             joint if len(parts) > 1 and parts <= set(joint.answer_type.__struct_fields__) else None
         )
 
-    def _ask_jointly(self, batch: list[Case], origin: Origin) -> int:
+    def _ask_jointly(self, cases: list[Case]) -> int:
         """How many cases are done. From the first that gets no answer, operations go singly."""
         if not self._joint:
             return 0
         answers: list[object] = []
-        for reply in self._implementation.ask(self._joint, batch):
+        for reply in self._implementation.ask(self._joint, cases):
             if isinstance(reply, NoAnswer):
                 self._joint = None
-                self._explain_loss(batch[len(answers)], reply, origin)
+                self._explain_joint_failure(cases[len(answers)], reply)
                 break
             answers.append(reply)
-        for asking in self._askings.values():
-            part = asking.operation.part
-            for case, answer in zip(batch, answers, strict=False):
-                self._check(asking, case, getattr(answer, part), origin)
+        for question in self._questions.values():
+            part = question.operation.part
+            for case, answer in zip(cases, answers, strict=False):
+                self._check(question, case, getattr(answer, part))
         return len(answers)
 
-    def _explain_loss(self, case: Case, reply: NoAnswer, origin: Origin) -> None:
-        """If no single operation is lost on the case, the joint one's loss counts by itself."""
-        singly = (self._implementation.ask_one(operation, case) for operation in self._askings)
-        if _is_loss(reply) and not any(map(_is_loss, singly)):
-            self._count_missing(next(iter(self._askings.values())), case, reply, origin)
+    def _explain_joint_failure(self, case: Case, reply: NoAnswer) -> None:
+        """If no single operation breaks down on the case, the joint one counts by itself."""
+        singly = (self._implementation.ask_one(operation, case) for operation in self._questions)
+        if _is_breakdown(reply) and not any(map(_is_breakdown, singly)):
+            self._count_missing(next(iter(self._questions.values())), case, reply)
 
-    def _ask(self, asking: Asking, batch: list[Case], origin: Origin, answered: set[int]) -> None:
-        while batch:
+    def _ask(self, question: _Question, pending: list[Case], batch: list[Case]) -> list[Case]:
+        """The result is the part of the whole batch that came before any case was skipped."""
+        backoff = question.backoff
+        unbiased = [] if backoff.is_skipping else batch
+        while pending:
             cases = []
-            for case in batch:
-                if asking.dares(case):
+            for case in pending:
+                if backoff.should_ask(case):
                     cases.append(case)
                     continue
-                for tally in asking.concerned(case):
-                    tally.passed_over += 1
-            batch = []
-            replies = self._implementation.ask(asking.operation, cases)
+                for _, tally in question.concerned(case):
+                    tally.skipped += 1
+            pending = []
+            replies = self._implementation.ask(question.operation, cases)
             for position, case in enumerate(cases):
-                reply = self._next_reply(asking, replies)
+                reply = self._next_reply(question, replies)
                 # In a comparison, `pass` stands for an answer that both sides gave.
                 if not isinstance(reply, NoAnswer) or reply.outcome is Outcome.PASS:
-                    self._check(asking, case, reply, origin)
-                    answered.add(id(case))
+                    self._check(question, case, reply)
                     continue
-                if self._count_missing(asking, case, reply, origin):
-                    answered.add(id(case))
+                self._count_missing(question, case, reply)
+                if backoff.is_skipping and unbiased is batch:
+                    unbiased = batch[: batch.index(case) + 1]
                 if reply.restarted:
-                    batch = cases[position + 1 :]
+                    pending = cases[position + 1 :]
                     break
+        return unbiased
 
-    def _next_reply(self, asking: Asking, replies: Iterator[object]) -> object:
+    def _next_reply(self, question: _Question, replies: Iterator[object]) -> object:
         """Once an operation's hang has failed the run, there is no need to sit out each one."""
         implementation = self._implementation
-        if asking.operation.name not in implementation.hanging:
+        if question.operation.name not in implementation.hanging:
             return next(replies)
         with implementation.waiting(implementation.supervision.timeout / _HASTE):
             return next(replies)
 
-    def _check(self, asking: Asking, case: Case, answer: object, origin: Origin) -> None:
-        circular = self._is_reference and not self._oracle.has_recording(asking.operation, case)
+    def _check(self, question: _Question, case: Case, answer: object) -> None:
+        self._answered[case.digest()] = None
+        circular = self._is_reference and not self._oracle.has_recording(question.operation, case)
         right = answer if circular else _UNASKED
         for effect in case.effects(answer):
             self._census[effect] += 1
@@ -188,44 +211,55 @@ class FamilyRun:
         def expected() -> object:
             nonlocal right
             if right is _UNASKED:
-                right = self._oracle.expected(asking.operation, case)
+                right = self._oracle.expected(question.operation, case)
             return right
 
-        for tally in asking.tallies:
-            requirement = tally.requirement
+        undecided, has_failed = [], False
+        for probe, tally in question.probes:
+            requirement = probe.requirement
             verdict = judge(requirement, case, answer, expected)
             if verdict is NoFailure.PASS:
                 if circular and requirement.compares:
                     tally.circular += 1
+                elif requirement.controls and not probe.accepts_neighbours(case):
+                    tally.blocked += 1
+                    tally.blocked_at_random += self._is_random
                 else:
-                    tally.passed += 1
+                    tally.cases += 1
             elif isinstance(verdict, Failure):
-                self.charge(self._triage.admit(verdict, origin, tally.probe), requirement.id)
+                has_failed = True
+                self._fail(verdict, probe, [requirement])
             elif verdict is NoFailure.INCONCLUSIVE:
-                tally.inconclusive += 1
+                undecided.append(tally)
+        for tally in undecided:
+            tally.blocked += has_failed
+            tally.inconclusive += not has_failed
 
-    def _count_missing(self, asking: Asking, case: Case, reply: NoAnswer, origin: Origin) -> bool:
-        """A missing answer fails every requirement that wanted it, but is shrunk only once.
-
-        The result is False if it was no failure: the implementation declined, or may be slow.
-        """
-        if not (tallies := asking.concerned(case)):
-            return False
-        probe = min(tallies, key=lambda tally: tally.requirement.level).probe
+    def _count_missing(self, question: _Question, case: Case, reply: NoAnswer) -> None:
+        """A missing answer fails every requirement that wanted it, but is shrunk only once."""
+        if not (concerned := question.concerned(case)):
+            return
+        probe, _ = min(concerned, key=lambda each: each[0].requirement.level)
         failure = judge(probe.requirement, case, reply, lambda: reply)
         if not isinstance(failure, Failure):
-            timed_out = reply.outcome is Outcome.TIMEOUT
-            asking.is_slow |= timed_out
-            for tally in tallies:
-                tally.decline("too slow for the largest cases" if timed_out else reply.detail)
-            return False
-        finding = self._triage.admit(failure, origin, probe)
-        for tally in tallies:
-            self.charge(finding, tally.requirement.id)
-        if reply.restarted:
-            asking.count_loss(reply.outcome, finding.cause.features)
-            if self._is_weary and finding.outcome is not Outcome.KNOWN:
-                asking.rest()
-        if finding.outcome is Outcome.TIMEOUT and not finding.flaky:
-            self._implementation.hanging.add(asking.operation.name)
-        return True
+            for _, tally in concerned:
+                tally.decline(reply.detail)
+            return
+        self._answered[case.digest()] = None
+        finding = self._fail(failure, probe, [each.requirement for each, _ in concerned])
+        if finding and reply.restarted:
+            question.backoff.count_restart(finding)
+        if finding and finding.outcome is Outcome.TIMEOUT:
+            self._implementation.hanging.add(question.operation.name)
+
+    def _fail(
+        self, failure: Failure, probe: Probe, requirements: list[Requirement[Any, Any]]
+    ) -> Finding | None:
+        finding = self._triage.admit(failure, self._origin, probe, self._is_random)
+        for each in requirements:
+            if finding:
+                self.charge(finding, each.id, failure.case)
+                self._sampling.note_failure(failure.case, each.id, failure.cause)
+            else:
+                self._tallies[each.id].skipped += 1
+        return finding

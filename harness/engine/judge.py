@@ -1,5 +1,6 @@
 """Holds one reply to one requirement."""
 
+import re
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,14 +9,18 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from llconform.cases.case import Case
+from llconform.cases.constructs import constructs
 from llconform.cases.errors import CannotTest
 from llconform.cases.findings import Cause, Finding, Origin, Signature, finding_path
+from llconform.cases.messages import normalised
 from llconform.cases.outcomes import NoAnswer, Outcome
 from llconform.suites.requirement import Inconclusive, Mismatch, Requirement
 
 _LONGEST_TEXT = 100_000
+_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 class NoFailure(Enum):
@@ -31,35 +36,52 @@ class Failure:
     case: Case
     outcome: Outcome
     mismatch: Mismatch
+    #: Where it crashed, or the words in which it rejected the case.
+    error: str = ""
 
     @cached_property
     def signature(self) -> Signature:
         features = tuple(sorted(self.case.features()))
-        return Signature(self.requirement.id, self.outcome, self.mismatch.at_fault, features)
+        at_fault = self.mismatch.at_fault
+        return Signature(self.requirement.id, self.outcome, at_fault, features, self.error)
 
     @cached_property
     def cause(self) -> Cause:
-        return self.signature.cause(self.requirement.level)
+        cause = self.signature.cause(self.requirement.level)
+        if not self.requirement.family.feature_examples:
+            return cause
+        return replace(cause, keywords=constructs(self.case) - cause.features)
+
+    @property
+    def site(self) -> str:
+        return self.error if self.outcome is Outcome.CRASH else ""
 
     def is_like(self, other: "Failure") -> bool:
         return (self.outcome, self.mismatch.at_fault) == (other.outcome, other.mismatch.at_fault)
 
-    def as_finding(self, origin: Origin, known_because: str = "", flaky: bool = False) -> Finding:
+    def as_finding(self, origin: Origin, signature: Signature | None = None) -> Finding:
+        """With no hits yet. `signature` stands in for its own, if the defect is wider than that."""
+        signature = signature or self.signature
         return Finding(
             requirement=self.requirement.id,
-            outcome=Outcome.KNOWN if known_because else self.outcome,
-            signature=self.signature,
+            outcome=self.outcome,
+            signature=signature,
             level=self.requirement.level,
             origin=origin,
-            path=finding_path(self.signature, self.case),
+            path=finding_path(signature, self.case),
             operation=self.requirement.operation.name,
             case=msgspec.to_builtins(self.case),
             message=_storable(self.mismatch.message),
             expected=_storable(self.mismatch.expected),
             actual=_storable(self.mismatch.actual),
-            reason=known_because,
-            flaky=flaky,
+            hits=0,
         )
+
+
+def _telling(error: str) -> str:
+    """A message such as "syntax error" says nothing of the cause."""
+    words = normalised(error)
+    return words if len(_WORD.findall(words)) > 2 else ""
 
 
 def _storable(text: str) -> str:
@@ -75,20 +97,20 @@ def judge(
     if requirement.concerns and not requirement.concerns(case):
         return NoFailure.IRRELEVANT
     if isinstance(reply, NoAnswer):
-        is_only_slow = reply.outcome is Outcome.TIMEOUT and case.is_demanding()
-        if reply.outcome is Outcome.UNSUPPORTED or is_only_slow:
+        if reply.outcome is Outcome.UNSUPPORTED:
             return NoFailure.UNSUPPORTED
         if reply.outcome is Outcome.PASS:
             return NoFailure.PASS
         mismatch = Mismatch(case.subject() or requirement.operation.part, reply.detail)
-        return Failure(requirement, case, reply.outcome, mismatch)
+        return Failure(requirement, case, reply.outcome, mismatch, reply.site)
     try:
         if requirement.compares:
             requirement.check(case, reply, _answered(expected(), case))
         else:
             requirement.check(case, reply)
     except Mismatch as mismatch:
-        return Failure(requirement, case, Outcome.WRONG, mismatch.with_traceback(None))
+        said = _telling(mismatch.error)
+        return Failure(requirement, case, Outcome.WRONG, mismatch.with_traceback(None), said)
     except Inconclusive:
         return NoFailure.INCONCLUSIVE
     except CannotTest:

@@ -4,9 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from llconform.adapters.implementation import Implementation
 from llconform.cases.case import Case
 from llconform.cases.declaration import Support
+from llconform.cases.ir_text import IRText
+from llconform.cases.outcomes import NoAnswer, Outcome
 from llconform.engine.judge import Failure, NoFailure, judge
 from llconform.engine.oracle import Oracle
 from llconform.suites.requirement import Requirement
@@ -20,6 +24,7 @@ class Probe:
         self.requirement = requirement
         self.support = Support(requirement.suite, implementation.declaration)
         self._oracle = oracle
+        self._accepted: dict[bytes, bool] = {}
 
     def can_try(self, case: Case) -> bool:
         offered = self.implementation.declaration.operations
@@ -34,6 +39,30 @@ class Probe:
     def verdict(self, case: Case) -> Failure | NoFailure:
         return next(self.verdicts([case]))
 
-    def recurs(self, failure: Failure) -> bool:
-        again = self.verdict(failure.case)
-        return isinstance(again, Failure) and again.is_like(failure)
+    def retry(self, case: Case) -> Failure | NoFailure:
+        """The verdict on a stored case, which the implementation may no longer support."""
+        return self.verdict(case) if self.can_try(case) else NoFailure.UNSUPPORTED
+
+    def _in_own_version(self, case: Case) -> Case:
+        """A text that serves several versions has other neighbours in each."""
+        if not isinstance(case, IRText) or not case.last_llvm_version:
+            return case
+        version = min(case.last_llvm_version, self.support.llvm_version)
+        return replace(case, llvm_version=version, last_llvm_version=None)
+
+    def accepts_neighbours(self, case: Case) -> bool:
+        """Whether its rejection of the case can be taken to be for the case's fault."""
+        controls, operation = self.requirement.controls, self.requirement.operation
+        assert controls
+        if not (neighbours := controls.neighbours(self._in_own_version(case))):
+            return True
+        if not (neighbours := list(filter(self.support.covers, neighbours))):
+            return False
+        new = [each for each in neighbours if each.digest() not in self._accepted]
+        for each, reply in zip(new, self.implementation.ask(operation, new), strict=True):
+            self._accepted[each.digest()] = (
+                reply.outcome is Outcome.PASS
+                if isinstance(reply, NoAnswer)
+                else controls.is_accepted(reply)
+            )
+        return all(self._accepted[each.digest()] for each in neighbours)

@@ -10,11 +10,10 @@ from typing import Any
 from llconform.adapters.launch import launch
 from llconform.cases.declaration import Support
 from llconform.cases.findings import Origin
-from llconform.cases.outcomes import Outcome
-from llconform.engine.family_run import FamilyRun
 from llconform.engine.oracle import Oracle
 from llconform.engine.run import Run
-from llconform.reports.summary import describe
+from llconform.engine.sources import CaseSource
+from llconform.reports.findings import describe
 from llconform.settings import Settings
 from llconform.strategies.choices import Choices
 from llconform.suites.catalogue import by_family
@@ -28,15 +27,18 @@ def properties(settings: Settings) -> dict[str, Callable[[Choices], None]]:
     )
     run = Run(implementation, settings)
     families = by_family(each for each in settings.requirements() if not run.why_untested(each))
-    return {family.name: partial(_holds, run, each) for family, each in families.items()}
+    return {
+        family.name: partial(_holds, run, each)
+        for family, each in families.items()
+        if family.drawn or family.bulk or family.examples
+    }
 
 
 def _holds(run: Run, requirements: Sequence[Requirement[Any, Any]], choices: Choices) -> None:
     suite, family = requirements[0].suite, requirements[0].family
-    run.confirm_pins(suite)
     case = family.generate(choices, Support(suite, run.implementation.declaration))
-    trial = FamilyRun(requirements, run.implementation, Oracle(), run.triage)
-    trial.feed([case], Origin.GENERATED)
+    trial = run.family_run(requirements, Oracle())
+    trial.feed(CaseSource([case], Origin.GENERATED, is_random=True))
     for finding in trial.result().findings:
-        if finding.outcome is not Outcome.KNOWN:
+        if not finding.is_known:
             raise AssertionError(f"{finding.requirement}\n{describe(finding)}")

@@ -13,7 +13,7 @@ from llconform.adapters.llvm.build import driver_digest
 from llconform.cases.case import Case
 from llconform.cases.declaration import Support
 from llconform.cases.findings import Origin
-from llconform.cases.outcomes import NoAnswer, Outcome
+from llconform.cases.outcomes import NoAnswer
 from llconform.cases.stored import reading
 from llconform.cases.vocabularies import operation_named
 from llconform.corpus.golden_files import GoldenFile, Recorded, Recording
@@ -40,7 +40,7 @@ def record_family(
     applicable = [each for each in requirements if not run.why_untested(each)]
     if not applicable:
         return
-    run.confirm_pins(suite)
+    run.confirm_known(suite)
     answers = list(_answers(run, applicable, tally))
     tally.answers += len(answers)
     seed = run.settings.seed
@@ -79,9 +79,9 @@ def _deviates(run: Run, probes: Sequence[Probe], case: Case, reply: object, tall
         operation = probe.requirement.operation
         verdict = judge(probe.requirement, case, reply, partial(Oracle().expected, operation, case))
         if isinstance(verdict, Failure):
-            finding = run.triage.admit(verdict, Origin.GENERATED, probe)
-            known.append(finding.outcome is Outcome.KNOWN)
-            if not known[-1]:
+            finding = run.triage.admit(verdict, Origin.GENERATED, probe, is_random=False)
+            known.append(finding is not None and finding.is_known)
+            if finding and not finding.is_known:
                 tally.problems.append(f"{finding.requirement}: unexplained {finding.signature}")
     return bool(known) and all(known)
 

@@ -1,7 +1,8 @@
-"""One implementation under test: which requirements apply to it, and how each comes out."""
+"""One implementation under test: which requirements apply to it, and what each family gives."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,23 +10,21 @@ from llconform.adapters.implementation import Implementation
 from llconform.adapters.launch import is_real_llvm
 from llconform.cases.declaration import Support
 from llconform.cases.errors import CannotTest
-from llconform.cases.findings import Finding
-from llconform.cases.outcomes import Outcome
 from llconform.corpus.known import KnownFailure, read_known
 from llconform.engine.family_run import FamilyRun
-from llconform.engine.oracle import GoldenOracle
+from llconform.engine.oracle import GoldenOracle, Oracle
 from llconform.engine.probe import Probe
-from llconform.engine.sources import case_sources
-from llconform.engine.tally import result_of
-from llconform.reports.model import UNIMPLEMENTED, FamilyResult, StaleEntry
+from llconform.engine.results import FamilyResult
+from llconform.engine.sources import CaseSource, case_sources
+from llconform.reports.model import UNIMPLEMENTED, StaleEntry
 from llconform.settings import Settings
 from llconform.suites.requirement import Requirement
-from llconform.triage.known_failures import Pin, deviation_pins, known_pins
+from llconform.triage.known_failures import Excuse, KnownCase, deviation_cases, known_cases
 from llconform.triage.policy import Triage
 
 MOST_RESTARTS = 1000
 #: After this many, one defect is costing a restart in family after family.
-_WEARYING_RESTARTS = 40
+_MANY_RESTARTS = 40
 
 
 class Run:
@@ -43,10 +42,10 @@ class Run:
         self._version = implementation.declaration.llvm_version
         if known is None:
             known = read_known(Path(settings.known)) if settings.known else []
-        self._pins = known_pins(known, settings.known or "", self._version)
+        self._known = known_cases(known, settings.known or "", self._version)
         if is_real_llvm(settings.implementation):
-            self._pins += deviation_pins(settings.suites, self._version)
-        self._confirmed: dict[str, dict[Pin, Finding | StaleEntry]] = {}
+            self._known += deviation_cases(settings.suites, self._version)
+        self._confirmed: dict[str, dict[KnownCase, Excuse | StaleEntry]] = {}
 
     def why_untested(self, requirement: Requirement[Any, Any]) -> str | None:
         declaration = self.implementation.declaration
@@ -61,64 +60,68 @@ class Run:
             return f"it lacks {', '.join(sorted(missing))}"
         return None
 
-    def confirm_pins(self, suite: str) -> dict[Pin, Finding | StaleEntry]:
-        """A suite's pins run before any of its families, since each may excuse all of them."""
+    def confirm_known(self, suite: str) -> dict[KnownCase, Excuse | StaleEntry]:
+        """A suite's entries are tried before any of its families, since each may excuse all."""
         if suite not in self._confirmed:
-            self._confirmed[suite] = {
-                pin: self.triage.confirm(pin, self.probe(pin.requirement))
-                for pin in self._pins
-                if pin.requirement.suite == suite and self.level.includes(pin.requirement.level)
+            states = self._confirmed[suite] = {
+                each: each.confirm(self.probe(each.requirement))
+                for each in self._known
+                if each.requirement.suite == suite and self.level.includes(each.requirement.level)
             }
+            self.triage.excuses += [each for each in states.values() if isinstance(each, Excuse)]
         return self._confirmed[suite]
+
+    def stale(self, requirements: Iterable[Requirement[Any, Any]]) -> list[StaleEntry]:
+        ids = {each.id: each.suite for each in requirements}
+        return [
+            state
+            for suite in dict.fromkeys(ids.values())
+            for known, state in self.confirm_known(suite).items()
+            if isinstance(state, StaleEntry) and known.requirement.id in ids
+        ]
 
     def probe(self, requirement: Requirement[Any, Any]) -> Probe:
         return Probe(self.implementation, requirement, GoldenOracle(requirement, self._version))
 
-    def family(self, requirements: Sequence[Requirement[Any, Any]]) -> FamilyResult:
-        """The result of `requirements`, which all have the same family."""
-        started = time.monotonic()
-        reasons = {each: self.why_untested(each) for each in requirements}
-        tested = [each for each in requirements if not reasons[each]]
-        result = self._test(tested) if tested else FamilyResult(suite=requirements[0].suite)
-        for each in result.requirements:
-            each.seconds = round((time.monotonic() - started) / len(tested), 3)
-        result.requirements += [
-            result_of(each, Outcome.UNSUPPORTED, reason)
-            for each, reason in reasons.items()
-            if reason
-        ]
-        result.stale = [
-            state
-            for pin, state in self.confirm_pins(result.suite).items()
-            if isinstance(state, StaleEntry) and pin.requirement in requirements
-        ]
-        return result
-
-    def _test(self, requirements: Sequence[Requirement[Any, Any]]) -> FamilyResult:
-        suite, settings = requirements[0].suite, self.settings
-        oracle = GoldenOracle(requirements[0], self._version)
-        support = Support(suite, self.implementation.declaration)
-        run = FamilyRun(
+    def family_run(
+        self, requirements: Sequence[Requirement[Any, Any]], oracle: Oracle
+    ) -> FamilyRun:
+        self.confirm_known(requirements[0].suite)
+        return FamilyRun(
             requirements,
             self.implementation,
             oracle,
             self.triage,
-            is_reference=settings.implementation == "reference",
-            is_weary=self.implementation.losses > _WEARYING_RESTARTS,
+            is_reference=self.settings.implementation == "reference",
+            stops_at_once=self.implementation.losses > _MANY_RESTARTS,
         )
+
+    def family(
+        self, requirements: Sequence[Requirement[Any, Any]], first: Iterable[CaseSource] = ()
+    ) -> FamilyResult:
+        """The result of those of `requirements` that apply. They all have the same family."""
+        started, suite, settings = time.monotonic(), requirements[0].suite, self.settings
+        if not (tested := [each for each in requirements if not self.why_untested(each)]):
+            return FamilyResult(suite=suite)
+        oracle = GoldenOracle(tested[0], self._version)
+        support = Support(suite, self.implementation.declaration)
+        run, trouble = self.family_run(tested, oracle), ""
         try:
             if self.implementation.losses > MOST_RESTARTS:
                 raise CannotTest(f"not run: it has been restarted over {MOST_RESTARTS} times")
-            for pin, state in self.confirm_pins(suite).items():
-                if isinstance(state, Finding) and pin.requirement in requirements:
-                    run.charge(state, pin.requirement.id)
-            for origin, cases in case_sources(
-                requirements, oracle.golden_cases(), support, settings.seed, settings.profile
-            ):
-                run.feed(cases, origin)
+            ids = {each.id for each in tested}
+            for known, state in self.confirm_known(suite).items():
+                if isinstance(state, Excuse) and known.requirement.id in ids:
+                    run.charge(state.finding, known.requirement.id, known.case)
+            sources = case_sources(tested, oracle.golden_cases(), support, settings)
+            for source in chain(first, sources):
+                run.feed(source)
         except CannotTest as error:
-            result = run.result()
-            for each in result.requirements:
-                each.cut_short(str(error))
-            return result
-        return run.result()
+            trouble = str(error).encode(errors="backslashreplace").decode()
+        result = run.result()
+        result.trouble = trouble
+        left_out = tested[0].family.left_out
+        for tally in result.tallies.values():
+            tally.left_out = left_out(support) if left_out else ""
+            tally.seconds = (time.monotonic() - started) / len(tested)
+        return result

@@ -1,4 +1,4 @@
-"""The known failures and deviations that apply to a run, checked against the catalogue."""
+"""The known failures and deviations that apply to a run, and the failures that each excuses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,56 +6,107 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from llconform.cases.case import Case
-from llconform.cases.findings import Cause
+from llconform.cases.findings import Cause, Finding, Origin
+from llconform.cases.outcomes import Outcome
 from llconform.cases.stored import reading, well_formed
-from llconform.corpus.known import KnownFailure, deviations
+from llconform.corpus.known import ANY, KnownFailure, deviations
+from llconform.engine.judge import Failure, NoFailure
+from llconform.engine.probe import Probe
+from llconform.reports.model import StaleEntry
 from llconform.suites.catalogue import requirement_named
 from llconform.suites.requirement import Requirement
 
 
+class Excuse(Struct, frozen=True, dict=True):
+    """An entry whose stored case still fails as it says. No other excuses anything."""
+
+    entry: KnownFailure
+    #: The entry's, with the site of its crash.
+    cause: Cause
+    #: How the stored case failed.
+    finding: Finding
+
+    def may_cover(self, failure: Failure) -> bool:
+        """Whether it could shrink to this entry, in an operation that the entry was seen in."""
+        return self.cause.may_explain(failure.cause) and (
+            failure.cause.at_fault == self.cause.at_fault
+            or failure.requirement.operation.name in self._operations
+        )
+
+    def covers(self, shrunk: Failure) -> bool:
+        entry = self.entry
+        if not self.may_cover(shrunk):
+            return False
+        if entry.error:
+            return shrunk.error == entry.error
+        extra = shrunk.cause.features - self.cause.features
+        return ANY in entry.incidental or extra <= set(entry.incidental)
+
+    def excusing(self, finding: Finding) -> Finding:
+        entry = self.entry
+        return replace(
+            finding, outcome=Outcome.KNOWN, signature=entry.signature, reason=entry.reason
+        )
+
+    @cached_property
+    def _operations(self) -> set[str]:
+        return {requirement_named(id).operation.name for id in self.entry.explains if id != ANY}
+
+
 @dataclass(frozen=True, eq=False)
-class Pin:
+class KnownCase:
+    """An entry, checked against the catalogue."""
+
     entry: KnownFailure
     requirement: Requirement[Any, Any]
     case: Case
     #: LLVM's own. A build that has fixed one still conforms, so it is no error if it goes stale.
     is_deviation: bool
 
-    @cached_property
-    def cause(self) -> Cause:
-        return self.entry.signature.cause(self.requirement.level)
+    def confirm(self, probe: Probe) -> Excuse | StaleEntry:
+        entry, verdict = self.entry, probe.retry(self.case)
+        if isinstance(verdict, Failure):
+            cause = entry.signature.cause(self.requirement.level)
+            # Format 1 named the rule also where a verifier rejected merely broken debug info.
+            if not entry.explains and entry.at_fault.startswith("debug."):
+                cause = replace(cause, at_fault=verdict.cause.at_fault)
+            if entry.error is None:
+                cause = replace(cause, error=verdict.site)
+            excuse = Excuse(entry, cause, verdict.as_finding(Origin.REPLAYED, entry.signature))
+            if excuse.covers(verdict):
+                return replace(excuse, finding=excuse.excusing(excuse.finding))
+            problem = f"unmatched: its case now fails as {verdict.signature}"
+        elif verdict is NoFailure.PASS:
+            problem = "fixed: its case passes"
+        else:
+            problem = f"unmatched: its case is {verdict.name.lower()}"
+        return StaleEntry(entry.signature, entry.reason, problem, self.is_deviation)
 
-    @property
-    def is_blanket(self) -> bool:
-        """It says that every case with its features fails, whatever else is in the case."""
-        return "*" in self.entry.incidental
 
-    def matches(self, shrunk: Cause) -> bool:
-        return self.cause.may_explain(shrunk) and (
-            self.is_blanket or (shrunk.features - self.cause.features) <= set(self.entry.incidental)
-        )
-
-
-def _pin(entry: KnownFailure, where: str, is_deviation: bool) -> Pin:
+def _checked(entry: KnownFailure, where: str, is_deviation: bool) -> KnownCase:
     with reading(where):
         requirement = requirement_named(entry.requirement)
+        for id in entry.explains.keys() - {ANY}:
+            requirement_named(id)
         case = well_formed(msgspec.json.decode(entry.case, type=requirement.operation.case_type))
-    return Pin(entry, requirement, case, is_deviation)
+    return KnownCase(entry, requirement, case, is_deviation)
 
 
-def known_pins(entries: Sequence[KnownFailure], path: str, llvm_version: int) -> list[Pin]:
+def known_cases(entries: Sequence[KnownFailure], path: str, llvm_version: int) -> list[KnownCase]:
     return [
-        _pin(entry, f"{path}: failure {number}", is_deviation=False)
+        _checked(entry, f"{path}: failure {number}", is_deviation=False)
         for number, entry in enumerate(entries, 1)
         if entry.applies_to(llvm_version)
     ]
 
 
-def deviation_pins(suites: Sequence[str], llvm_version: int) -> list[Pin]:
+def deviation_cases(suites: Sequence[str], llvm_version: int) -> list[KnownCase]:
     return [
-        _pin(entry, f"the deviations of {suite}", is_deviation=True)
+        _checked(entry, f"the deviations of {suite}", is_deviation=True)
         for suite in suites
         for entry in deviations(suite, llvm_version)
     ]

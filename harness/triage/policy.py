@@ -1,150 +1,243 @@
-"""From failures to findings: which to shrink, which are the same, and which are known.
+"""Puts each failure down to a finding. Certifications, campaigns and pytest share this one policy.
 
-One defect fails hundreds of cases, too many to shrink. A failure that no finding so far could
-explain is always shrunk. One that a finding could explain is shrunk while that finding's allowance
-lasts, as it may hide another defect, and after that is put down to the finding. Behind a known
-failure the allowance is larger, and larger still for failures with a new pair of features.
+1. A failure that has a gap, known or new, is that gap's, and is not shrunk.
+2. One that no finding could explain is shrunk, and becomes a finding unless it then is one.
+3. One that a finding could explain is shrunk as far as the `budget` goes, as it may hide another
+   defect, and is otherwise put down to that finding.
+
+A new defect's case never shrinks into a known one's. A defect that hides all the same shows as
+growth of the known one (`extents`).
 """
 
-from collections import Counter, defaultdict
+import dataclasses
+import math
+import time
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from itertools import combinations_with_replacement
+from functools import partial
 from typing import Protocol
 
-from llconform.cases.findings import Cause, Finding, Origin
+from msgspec.structs import replace
+
+from llconform.cases.constructs import constructs
+from llconform.cases.findings import Finding, Origin, Signature
 from llconform.cases.outcomes import Outcome
 from llconform.engine.judge import Failure, NoFailure
 from llconform.engine.probe import Probe
-from llconform.reports.model import StaleEntry
-from llconform.triage.explanations import Explanations
-from llconform.triage.known_failures import Pin
+from llconform.triage.budget import Budget
+from llconform.triage.gaps import Gaps
+from llconform.triage.known_failures import Excuse
+from llconform.triage.ledger import Ledger
 from llconform.triage.shrink import Shrinker
 
-# Allowances, in cases tried. More goes to known failures, where a hidden defect would pass the run.
-_ALLOWANCE_NEW = 1000
-_ALLOWANCE_KNOWN = 4000
-_COST_OF_A_LOSS = 300
-# And for all of a suite's findings together, in sizes of cases tried: a library may have dozens.
-# After that, only a requirement's first failure is shrunk, and only if it is small.
-_ALLOWANCE_OF_A_SUITE = 150_000
-_SMALL = 20
 _SHRINK_SECONDS = 20.0
+#: How many times sooner a hang is given up on while it is shrunk.
+_HASTE = 20
 #: How often a new finding must fail again, not to be marked flaky. The costly kinds are asked less.
 _RERUNS = {Outcome.WRONG: 10, Outcome.CRASH: 3}
+#: Past this many findings with one symptom, other than gaps, more would tell the reader nothing.
+_MOST_ALIKE = 60
 
 
 class Admission(Protocol):
-    def admit(self, failure: Failure, origin: Origin, probe: Probe) -> Finding:
-        """The finding that the failure is put down to."""
+    budget: Budget
+
+    def admit(
+        self, failure: Failure, origin: Origin, probe: Probe, is_random: bool
+    ) -> Finding | None:
+        """The finding that the failure is put down to, or None for a timeout that did not recur."""
 
 
 class Triage:
     def __init__(self) -> None:
-        self._pins: list[Pin] = []
-        self._blankets: dict[Pin, Finding] = {}
-        self.explanations = Explanations()
-        self._spent: Counter[tuple[Cause, Origin]] = Counter()
-        self._attempts = self._effort = 0
-        self._pairs_shrunk: dict[Cause, set[tuple[str, str]]] = defaultdict(set)
-        self._spent_on_suite: Counter[str] = Counter()
-        self._shrunk_for: set[tuple[Cause, str]] = set()
+        self.excuses: list[Excuse] = []
+        self.budget = Budget()
+        #: Told of each new finding at once.
+        self.announce: Callable[[Finding], None] = lambda finding: None
+        #: For a campaign: the first failure with a symptom is left unshrunk, to be stored at once,
+        #: and so is any that comes after this time.
+        self.deadline = math.inf
+        self._new = Ledger()
+        self._gaps: dict[object, Gaps] = {}
 
-    def confirm(self, pin: Pin, probe: Probe) -> Finding | StaleEntry:
-        """Run a pin's stored case. Only a pin that still fails as it says excuses anything."""
-        verdict = probe.verdict(pin.case) if probe.can_try(pin.case) else NoFailure.UNSUPPORTED
-        if isinstance(verdict, Failure) and pin.matches(verdict.cause):
-            self._pins.append(pin)
-            finding = self._record(verdict, Origin.REPLAYED)
-            if pin.is_blanket:
-                self._blankets[pin] = finding
-            return finding
-        if isinstance(verdict, Failure):
-            problem = f"unmatched: its case now fails as {verdict.signature}"
-        elif verdict is NoFailure.PASS:
-            problem = "fixed: its case passes"
-        else:
-            problem = f"unmatched: its case is {verdict.name.lower()}"
-        return StaleEntry(pin.entry.signature, pin.entry.reason, problem, pin.is_deviation)
+    def learn(self, suspects: Iterable[Finding]) -> None:
+        """The findings of all workers, in place of its own."""
+        self._new = Ledger(replace(each, culprit="", hits=0, cases=0) for each in suspects)
 
-    def admit(self, failure: Failure, origin: Origin, probe: Probe) -> Finding:
-        for pin, finding in self._blankets.items():
-            if pin.matches(failure.cause):
-                return finding
-        suspect = self.explanations.likeliest(failure.cause)
-        if suspect and not self._worth_shrinking(suspect, failure, origin):
+    def admit(
+        self, failure: Failure, origin: Origin, probe: Probe, is_random: bool
+    ) -> Finding | None:
+        excuses = [each for each in self.excuses if each.may_cover(failure)]
+        alike = [
+            each
+            for each in self._new.alike(failure.cause)
+            if failure.requirement.level.includes(each.level)
+        ]
+        suspects = [each.finding for each in excuses]
+        suspects += [each for each in alike if each.cause.may_explain(failure.cause)]
+        if gaps := [each for each in suspects if each.signature.is_gap]:
+            return _likeliest(gaps, failure)
+        if gap := self._gap(failure, origin, probe, excuses):
+            return gap
+        is_late = time.monotonic() > self.deadline
+        if not suspects and (is_late or (not alike and self.deadline < math.inf)):
+            return self._record(replace(failure.as_finding(origin), shrunk=False))
+        if not (suspects or alike):
+            return self._diagnose(failure, origin, probe)[0]
+        # With no suspect, the run has failed already, and one finding with its symptom stands in.
+        suspect = _likeliest(suspects or alike, failure)
+        is_crowded = sum(not each.signature.is_gap for each in alike) >= _MOST_ALIKE
+        is_waiting = any(not each.shrunk for each in alike)
+        is_noise = suspect.flaky and suspect.cause.may_explain(failure.cause)
+        if is_late or is_crowded or is_waiting or is_noise:
             return suspect
-        losses, attempts, effort = probe.implementation.losses, self._attempts, self._effort
-        finding = self.settle(failure, origin, probe)
-        if suspect:
-            cost = (probe.implementation.losses - losses) * _COST_OF_A_LOSS
-            self._spent[suspect.cause, origin] += 1 + self._attempts - attempts + cost
-            self._spent_on_suite[failure.cause.suite] += self._effort - effort
+        if not self.budget.allows(suspect, failure, is_random):
+            return suspect
+        restarts = probe.implementation.losses
+        finding, shrinker = self._diagnose(failure, origin, probe)
+        if not finding or finding.is_known or any(each.path == finding.path for each in alike):
+            cost = shrinker.attempts, shrinker.effort, probe.implementation.losses - restarts
+            self.budget.charge(suspect, failure, is_random, cost)
         return finding
 
-    def settle(self, failure: Failure, origin: Origin, probe: Probe) -> Finding:
-        """Shrink the failure whatever it costs, and see whether a new finding recurs."""
-        shrunk, shrinker = self._shrink(failure, probe)
-        self._attempts += shrinker.attempts
-        self._effort += shrinker.effort
-        if self._is_familiar(shrunk):
-            return self._record(shrunk, origin)
-        if shrinker.out_of_time and (likeliest := self.explanations.likeliest(shrunk.cause)):
-            return likeliest
-        probe.implementation.close()
-        if _is_steady(shrunk, probe):
-            return self._record(shrunk, origin)
-        flaky = shrunk is failure or not _is_steady(failure, probe)
-        return self._record(failure, origin, flaky)
+    def settle(self, failure: Failure, origin: Origin, probe: Probe) -> Finding | None:
+        """The finding of a failure that was left unshrunk, whatever that costs."""
+        excuses = [each for each in self.excuses if each.may_cover(failure)]
+        gap = self._gap(failure, origin, probe, excuses)
+        return gap or self._diagnose(failure, origin, probe)[0]
 
-    def excuse(self, cause: Cause) -> str:
-        """The reason of the confirmed pin that covers a shrunk failure, if one does."""
-        return next((pin.entry.reason for pin in self._pins if pin.matches(cause)), "")
+    def recheck(self, finding: Finding, probe: Probe) -> Finding:
+        """A finding of an earlier run, as it stands with this implementation and these excuses."""
+        verdict, unexcused = probe.retry(finding.typed_case()), finding.signature.outcome
+        finding = replace(finding, outcome=unexcused, reason="", growth="")
+        if not isinstance(verdict, Failure):
+            # A flaky case passed before as well, so that shows nothing.
+            may_recur = finding.flaky and unexcused is not Outcome.TIMEOUT
+            if verdict is NoFailure.PASS and finding.shrunk and not may_recur:
+                return replace(finding, fixed=True)
+            return finding
+        finding = replace(finding, fixed=False)
+        if finding.shrunk and (excuse := self.excuse(verdict)):
+            return excuse.excusing(finding)
+        if finding.cause.may_explain(verdict.cause):
+            return finding
+        return replace(
+            verdict.as_finding(finding.origin),
+            path=finding.path,
+            culprit=finding.culprit,
+            requirements=(finding.requirement,),
+            hits=1,
+            shrunk=False,
+        )
 
-    def _worth_shrinking(self, suspect: Finding, failure: Failure, origin: Origin) -> bool:
-        known = suspect.outcome is Outcome.KNOWN
-        first_of_requirement = (suspect.cause, failure.requirement.id) not in self._shrunk_for
-        self._shrunk_for.add((suspect.cause, failure.requirement.id))
-        if suspect.flaky and not known:
-            return False
-        is_spent = self._spent_on_suite[failure.cause.suite] > _ALLOWANCE_OF_A_SUITE
-        if known and first_of_requirement and failure.outcome is not Outcome.TIMEOUT:
-            return not is_spent or failure.case.size() <= _SMALL
-        if is_spent:
-            return False
-        spent = self._spent[suspect.cause, origin]
-        if known and self._has_new_pair(suspect, failure):
-            return spent < 3 * _ALLOWANCE_KNOWN
-        return spent < (_ALLOWANCE_KNOWN if known else _ALLOWANCE_NEW)
+    def excuse(self, shrunk: Failure) -> Excuse | None:
+        return next((each for each in self.excuses if each.covers(shrunk)), None)
 
-    def _has_new_pair(self, suspect: Finding, failure: Failure) -> bool:
-        """Two features that have not yet failed together are the best sign of another defect."""
-        seen = self._pairs_shrunk[suspect.cause]
-        before = len(seen)
-        seen.update(combinations_with_replacement(failure.signature.features, 2))
-        return len(seen) > before
+    def _gap(
+        self, failure: Failure, origin: Origin, probe: Probe, excuses: list[Excuse]
+    ) -> Finding | None:
+        requirement = failure.requirement
+        examples = requirement.family.feature_examples
+        if not examples or failure.mismatch.gap is not None:
+            return None
+        key = requirement.operation, requirement.check, examples, probe.implementation
+        if key not in self._gaps:
+            self._gaps[key] = Gaps(probe)
+        found = self._gaps[key].of(failure, partial(self._shrunk_example, probe))
+        if not found:
+            return None
+        features, witness = found
+        # An entry that was written for one form of the gap goes on being judged by that form.
+        if any(constructs(each.finding.typed_case()) >= {*features} for each in excuses):
+            return None
+        return self._record(witness.as_finding(origin, _gap_signature(witness, features)))
 
-    def _shrink(self, failure: Failure, probe: Probe) -> tuple[Failure, Shrinker]:
-        # A new defect's case must not shrink into a known one's, or the run would pass.
-        unrelated = [pin.cause for pin in self._pins if not pin.cause.may_explain(failure.cause)]
+    def _shrunk_example(
+        self, probe: Probe, example: Failure, is_off_limits: Callable[[Failure], bool]
+    ) -> Failure:
+        return Shrinker(example, probe, _SHRINK_SECONDS, is_off_limits).shrink(lambda _: True)
+
+    def _diagnose(
+        self, failure: Failure, origin: Origin, probe: Probe
+    ) -> tuple[Finding | None, Shrinker]:
+        """Shrink the failure, and see whether a new finding recurs."""
+        unrelated = [each for each in self.excuses if not each.may_cover(failure)]
         shrinker = Shrinker(
             failure,
             probe,
             _SHRINK_SECONDS,
-            is_off_limits=lambda smaller: any(c.may_explain(smaller.cause) for c in unrelated),
+            is_off_limits=lambda smaller: any(each.may_cover(smaller) for each in unrelated),
         )
         implementation = probe.implementation
-        hasty = implementation.waiting(implementation.supervision.timeout / 20)
+        hasty = implementation.waiting(implementation.supervision.timeout / _HASTE)
         with hasty if failure.outcome is Outcome.TIMEOUT else nullcontext():
-            return shrinker.shrink(self._is_familiar), shrinker
+            shrunk = shrinker.shrink(self._is_familiar)
+        return self._finding(failure, shrunk, shrinker.out_of_time, origin, probe), shrinker
+
+    def _finding(
+        self, failure: Failure, shrunk: Failure, is_cut_short: bool, origin: Origin, probe: Probe
+    ) -> Finding | None:
+        if excuse := self.excuse(shrunk):
+            return replace(excuse.excusing(shrunk.as_finding(origin)), path=excuse.finding.path)
+        finding = _as_finding(shrunk, origin)
+        if self._has_steady_twin(finding):
+            return self._record(finding)
+        if is_cut_short:
+            suspects = [each.finding for each in self.excuses if each.may_cover(shrunk)]
+            suspects += [
+                f for f in self._new.alike(shrunk.cause) if f.cause.may_explain(shrunk.cause)
+            ]
+            if suspects:
+                return _likeliest(suspects, shrunk)
+        probe.implementation.close()
+        steady = _steady(shrunk, probe) if shrunk is not failure else None
+        # A timeout has recurred alone before it is reported, unless the search was in haste.
+        if failure.outcome is Outcome.TIMEOUT and not probe.implementation.hanging:
+            steady = steady or failure
+        if steady := steady or _steady(failure, probe):
+            return self._record(_as_finding(steady, origin))
+        if failure.outcome is Outcome.TIMEOUT:
+            return None
+        return self._record(replace(failure.as_finding(origin), flaky=True))
 
     def _is_familiar(self, failure: Failure) -> bool:
-        return failure.cause in self.explanations or bool(self.excuse(failure.cause))
+        if failure.mismatch.gap is not None or self.excuse(failure):
+            return True
+        return self._has_steady_twin(failure.as_finding(Origin.GENERATED))
 
-    def _record(self, failure: Failure, origin: Origin, flaky: bool = False) -> Finding:
-        finding = failure.as_finding(origin, self.excuse(failure.cause), flaky)
-        self.explanations.add(finding)
+    def _has_steady_twin(self, finding: Finding) -> bool:
+        twin = self._new.twin(finding)
+        return twin is not None and not twin.flaky
+
+    def _record(self, finding: Finding) -> Finding:
+        is_new = self._new.twin(finding) is None
+        finding = self._new.add(finding)
+        if is_new:
+            self.announce(finding)
         return finding
 
 
-def _is_steady(failure: Failure, probe: Probe) -> bool:
-    return all(probe.recurs(failure) for _ in range(_RERUNS.get(failure.outcome, 1)))
+def _likeliest(suspects: list[Finding], failure: Failure) -> Finding:
+    """One that gave the same message, or else the most specific."""
+    return max(suspects, key=lambda f: (f.signature.error == failure.error, len(f.cause.features)))
+
+
+def _as_finding(shrunk: Failure, origin: Origin) -> Finding:
+    gap = shrunk.mismatch.gap
+    return shrunk.as_finding(origin, None if gap is None else _gap_signature(shrunk, gap))
+
+
+def _gap_signature(failure: Failure, features: tuple[str, ...]) -> Signature:
+    """A parser's message varies with what stands around an unknown keyword, so it is left out."""
+    return replace(failure.signature, features=features, error=failure.site, is_gap=True)
+
+
+def _steady(failure: Failure, probe: Probe) -> Failure | None:
+    """The failure if it recurs every time. A crash that moves about has no site."""
+    for _ in range(_RERUNS.get(failure.outcome, 1)):
+        again = probe.verdict(failure.case)
+        if not (isinstance(again, Failure) and again.is_like(failure)):
+            return None
+        if again.error != failure.error:
+            failure = dataclasses.replace(failure, error="")
+    return failure

@@ -8,10 +8,10 @@ from llconform.cases.case import Case
 from llconform.engine.judge import Failure
 from llconform.engine.probe import Probe
 from llconform.reduce.cases import reductions
+from llconform.triage.budget import effort_of
 
 _LARGEST_BATCH = 32
 _MOST_PAIRS = 1500
-_EFFORT_OF_ANY_ATTEMPT = 8
 
 
 class Shrinker:
@@ -23,9 +23,7 @@ class Shrinker:
         is_off_limits: Callable[[Failure], bool],
     ) -> None:
         self.smallest = failure
-        self.attempts = 0
-        #: The sizes of the cases that were tried, added up, and something for each attempt.
-        self.effort = 0
+        self.attempts = self.effort = 0
         self._probe = probe
         self._deadline = time.monotonic() + seconds
         self._is_off_limits = is_off_limits
@@ -57,11 +55,12 @@ class Shrinker:
         while batch := list(islice(fresh, size)):
             for case, verdict in zip(batch, self._probe.verdicts(batch), strict=True):
                 self.attempts += 1
-                self.effort += _EFFORT_OF_ANY_ATTEMPT + case.size()
+                self.effort += effort_of(case.size())
                 self._tried.add(case.digest())
                 if (
                     isinstance(verdict, Failure)
                     and verdict.is_like(self.smallest)
+                    and verdict.site == self.smallest.site
                     and not self._is_off_limits(verdict)
                 ):
                     self.smallest = verdict

@@ -352,4 +352,4 @@ def is_caught(llvm, seed, only=None):
         chosen = [each for each in requirements_of(settings.suites) if not only or each.id in only]
         families = by_family(chosen).values()
         results = map(Run(implementation, settings).family, families)
-        return any(each.outcome in FAILURES for result in results for each in result.requirements)
+        return any(each.outcome in FAILURES for result in results for each in result.findings)

@@ -12,11 +12,11 @@ from llconform.cases.bitvector import Program, Step
 from llconform.cases.bitvector.program import FEATURES
 from llconform.cases.declaration import Declaration, Support
 from llconform.engine.sources import nth_case
-from llconform.reports.model import merged
 from llconform.strategies.bitvector import programs
 from llconform.strategies.bitvector.machine import BitVectorMachine
 from llconform.suites.bitvector import suite
 from llconform.suites.requirement import Profile
+from llconform.triage.ledger import merged
 
 BRIEF = settings(
     max_examples=15,

@@ -52,8 +52,8 @@ def test_cases_do_not_depend_on_how_they_are_divided():
     from importlib.metadata import version
 
     plan = Plan(Settings(suites=("cfg",), seed=3), None, (), version("llconform"))
-    whole = Worker(plan).perform(Search("cfg.graphs", 0, 60, []))
-    parts = [Worker(plan).perform(Search("cfg.graphs", n, n + 20, [])) for n in (40, 0, 20)]
+    whole = Worker(plan).perform(Search("cfg.graphs", 0, 60, [])).result
+    parts = [Worker(plan).perform(Search("cfg.graphs", n, n + 20, [])).result for n in (40, 0, 20)]
     assert whole.total_size == sum(part.total_size for part in parts)
     assert whole.census == sum((Counter(part.census) for part in parts), Counter())
 

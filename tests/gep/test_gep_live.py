@@ -8,11 +8,11 @@ from llconform.cases.outcomes import Outcome
 from llconform.cases.type_features import LAYOUT_FEATURES
 from llconform.engine.oracle import reference_answer
 from llconform.engine.run import Run
-from llconform.reports.model import merged
 from llconform.settings import Settings
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.gep.layout_strings import near_layout
 from llconform.suites.gep import suite
+from llconform.triage.ledger import merged
 
 PIECES = [*"eEpifvanmSFAGPsu:::--()x ", "ni", "0", "1", "8", "16", "32", "64", "128", "65536"]
 

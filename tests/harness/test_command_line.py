@@ -64,7 +64,7 @@ def test_a_failed_build_exits_3(cli, newest_llvm, env, message):
 
 def test_an_llvm_is_not_compared_with_itself(cli, newest_llvm):
     both = f"llvm:{newest_llvm.config.parent}", f"--against={newest_llvm.spec}"
-    assert "the same LLVM" in cli("fuzz", *both, "--for=1s", status=2)
+    assert "the same code" in cli("fuzz", *both, "--for=1s", status=2)
 
 
 def test_the_version_is_the_packages(cli):

@@ -8,7 +8,9 @@ from llconform.cases.findings import Origin
 from llconform.cases.outcomes import Outcome
 from llconform.engine.family_run import FamilyRun
 from llconform.engine.oracle import Oracle
-from llconform.engine.tally import Tally
+from llconform.engine.sources import CaseSource
+from llconform.engine.tally import Tally, requirement_results
+from llconform.reports.model import Verdict, verdict_of
 from llconform.suites.catalogue import requirement_named
 from llconform.triage.policy import Triage
 
@@ -25,8 +27,10 @@ def asked_jointly(trouble):
             raise Unsupported
 
     run = FamilyRun([DOMINATORS, FRONTIERS], InProcess(Joint()), Oracle(), Triage(), jointly=True)
-    run.feed([Graph(((1,), ()))], Origin.GENERATED)
-    return [each.outcome for each in run.result().requirements]
+    run.feed(CaseSource([Graph(((1,), ()))], Origin.GENERATED))
+    result = run.result()
+    results = requirement_results([DOMINATORS, FRONTIERS], result.tallies, result.findings, {}, {})
+    return [each.outcome for each in results]
 
 
 def test_a_refusal_of_one_operation_does_not_explain_a_crash_of_the_joint_one():
@@ -37,14 +41,22 @@ def test_a_refusal_of_the_joint_operation_counts_against_no_requirement():
     assert asked_jointly(Unsupported) == [Outcome.PASS, Outcome.UNSUPPORTED]
 
 
-@pytest.mark.parametrize(
-    ("counts", "note"),
-    [
-        ({}, "no case within its features and limits bears on this"),
-        ({"inconclusive": 5}, "every case was inconclusive"),
-        ({"passed_over": 5}, "5 cases were passed over after crashes or timeouts"),
-    ],
-)
-def test_a_requirement_without_a_judged_case_is_untested_and_says_why(counts, note):
-    result = Tally(DOMINATORS, None, **counts).result()
-    assert (result.outcome, result.note) == (Outcome.UNSUPPORTED, note)
+def result_of(**counts):
+    return requirement_results([DOMINATORS], {DOMINATORS.id: Tally(**counts)}, [], {}, {})[0]
+
+
+@pytest.mark.parametrize("kind", ["declined", "inconclusive", "skipped", "blocked"])
+def test_a_requirement_passes_only_if_nearly_all_its_cases_were_decided(kind):
+    few, many = result_of(cases=90, **{kind: 10}), result_of(cases=89, **{kind: 11})
+    assert (few.outcome, many.outcome) == (Outcome.PASS, Outcome.UNSUPPORTED)
+    assert few.note.startswith("10 of 100 cases")
+    assert result_of().outcome is Outcome.UNSUPPORTED
+
+
+def test_answers_that_cannot_be_judged_leave_no_verdict_though_all_else_passes():
+    passing = result_of(cases=100)
+    assert (
+        verdict_of([passing, result_of(cases=25, inconclusive=653)], []) is Verdict.COULD_NOT_TEST
+    )
+    assert verdict_of([passing, result_of(cases=25, declined=653)], []) is Verdict.CONFORMS
+    assert verdict_of([passing, result_of(cases=3, inconclusive=1)], []) is Verdict.CONFORMS

@@ -78,14 +78,15 @@ def test_dumped_input_replays_without_the_kit(cli):
 def test_a_promoted_finding_is_replayed_by_every_run(cli, monkeypatch):
     from llconform.corpus import regressions
     from llconform.engine.sources import case_sources
+    from llconform.settings import Settings
     from llconform.suites.catalogue import requirement_named
 
     cli.certify(fake("self-loop:wrong"), status=1)
     (finding,) = cli.report()["findings"]
     cli("promote", cli.out / finding["path"], "--dir=kept")
     monkeypatch.setattr(regressions, "FOLDER", cli.folder / "kept")
-    sources = case_sources([requirement_named("cfg.dominators")], [], None, 0, None)
-    replayed = [*next(sources)[1], *next(sources)[1]]
+    sources = case_sources([requirement_named("cfg.dominators")], [], None, Settings(seed=0))
+    replayed = [*next(sources).cases, *next(sources).cases]
     assert [json.loads(case.encoded()) for case in replayed] == [finding["case"]]
 
 

@@ -12,7 +12,7 @@ from llconform.adapters.reference.transforms import Reference
 from llconform.cases.outcomes import Outcome
 from llconform.cases.transforms import PIPELINE, Transformed
 from llconform.suites.requirement import Mismatch
-from llconform.triage.known_failures import deviation_pins
+from llconform.triage.known_failures import deviation_cases
 
 CERTIFY = ("certify", "--suite=transforms", "--jobs=1", "--seed=1")
 
@@ -45,7 +45,7 @@ def test_the_reference_runs_only_the_passes_that_it_has():
 
 
 def test_opt_shows_each_deviation(llvm, tmp_path):
-    for pin in deviation_pins(["transforms"], llvm.version):
+    for pin in deviation_cases(["transforms"], llvm.version):
         text = pin.case.ir()
         (tmp_path / "case.ll").write_text(text)
         _, *arguments = shlex.split(text.splitlines()[0].removeprefix("; "))

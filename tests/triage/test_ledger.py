@@ -1,8 +1,10 @@
 from itertools import permutations
 
+from msgspec.structs import replace
+
 from llconform.cases.findings import Finding, Origin, Signature
 from llconform.cases.outcomes import Level, Outcome
-from llconform.reports.model import merged, one_per_cause
+from llconform.triage.ledger import merged
 
 
 def finding(feature, at_fault="dominators", outcome=Outcome.WRONG, level=Level.CORE, flaky=False):
@@ -47,5 +49,24 @@ def test_a_flaky_finding_at_core_is_not_put_down_to_one_at_exact():
     assert listed(finding("a", flaky=True), *exact) == {"a": 1, "b": 2}
 
 
-def test_a_family_keeps_its_flaky_causes_apart_for_a_campaign_to_sample():
-    assert len(one_per_cause([finding("a", flaky=True), finding("b")])) == 2
+def said(error, *features):
+    one = finding("-".join([*error.split(), *features]))
+    return replace(one, signature=replace(one.signature, features=features, error=error))
+
+
+def test_one_message_is_one_finding_with_the_features_that_its_cases_share():
+    (one,) = merged(
+        [said("no such thing", "icmp", "pointer"), said("no such thing", "icmp", "vector")]
+    )
+    assert (one.signature.features, one.hits) == (("icmp",), 2)
+
+
+def test_another_message_or_nothing_in_common_is_another_finding():
+    assert len(merged([said("no such thing", "icmp"), said("not at all", "icmp")])) == 2
+    assert len(merged([said("no such thing", "icmp"), said("no such thing", "fence")])) == 2
+
+
+def test_findings_are_ranked_by_the_cases_that_they_fail():
+    few, many = replace(finding("a"), hits=9, cases=3), replace(finding("b"), hits=5, cases=5)
+    known = replace(finding("c", outcome=Outcome.KNOWN), cases=99)
+    assert [each.path for each in merged([known, few, many])] == ["b", "a", "c"]

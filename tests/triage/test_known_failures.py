@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from llconform.cases.errors import UsageError
 from llconform.corpus.known import deviations, read_known
-from llconform.triage.known_failures import known_pins
+from llconform.triage.known_failures import known_cases
 
 
 @pytest.fixture(scope="module")
@@ -62,10 +62,10 @@ def test_a_file_reads_the_same_however_it_is_saved(tmp_path, known, resave):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("format = 1", "format = 2", "upgrade llconform"),
-        ("format = 1", "", "`format`"),
+        ("format = 2", "format = 3", "upgrade llconform"),
+        ("format = 2", "", "`format`"),
         ("[[failure]]", "[[failures]]", "unknown field `failures`"),
-        ("[[failure]]", "[[failure]", "line 3"),
+        ("[[failure]]", "[[failure]", r"line \d"),
         ('"cfg.dominators"', '"cfg.dominator"', "did you mean 'cfg.dominators'"),
         ('"wrong"', '"pass"', "must be one of"),
         ("successors", "edges", "failure 1: .*`successors`"),
@@ -75,7 +75,7 @@ def test_a_mistake_names_the_file_and_the_cause(tmp_path, known, old, new, cause
     path = tmp_path / "k.toml"
     path.write_text(known.read_text().replace(old, new))
     with pytest.raises(UsageError, match=f"k.toml: .*{cause}"):
-        known_pins(read_known(path), str(path), 22)
+        known_cases(read_known(path), str(path), 22)
 
 
 def test_a_known_failure_does_not_make_declined_cases_tested(cli, known):
@@ -83,7 +83,9 @@ def test_a_known_failure_does_not_make_declined_cases_tested(cli, known):
 
 
 def test_a_blanket_entry_covers_only_cases_with_its_features(cli, known):
-    (cli.folder / "k.toml").write_text(known.read_text() + 'incidental = ["*"]\n')
+    (cli.folder / "k.toml").write_text(
+        known.read_text().replace("reason", 'incidental = ["*"]\nreason')
+    )
     cli.certify(fake("self-loop:wrong", "repeated-edge:wrong"), "--known=k.toml", status=1)
     for finding in cli.report()["findings"]:
         assert ("self-loop" in finding["signature"]["features"]) == (finding["outcome"] == "known")
@@ -93,4 +95,4 @@ def test_an_entry_whose_case_makes_no_sense_is_named():
     entry = deviations("transforms", 22)[0]
     nonsense = replace(entry, case=entry.case.replace("define", "defile"))
     with pytest.raises(UsageError, match=r"k\.toml: failure 1: its case is malformed"):
-        known_pins([nonsense], "k.toml", 22)
+        known_cases([nonsense], "k.toml", 22)
