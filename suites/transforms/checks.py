@@ -1,21 +1,36 @@
-"""What is asked of any pipeline's result: validity, the pass's promises, and refinement.
+"""What is asked of any pipeline's result: validity, the pass's postconditions, and refinement.
 
 A failure is put down to the pass and an aspect: `validity`, a promise's name, or `meaning`.
 A wrong value may end up in the result, in memory or in a branch on poison, so all failures to
 refine share one name.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Final, cast
 
 from llconform.cases.errors import CannotTest
-from llconform.cases.exec import ENTRY
-from llconform.cases.exec.values import arguments_of
+from llconform.cases.exec.values import arguments_of, environment_of, shown
 from llconform.cases.transforms import Transformation, Transformed
 from llconform.reference.ir import checking
-from llconform.reference.ir.execution import Ending, Verdict, refines, run
+from llconform.reference.ir.execution import (
+    Comparison,
+    Environment,
+    Refinement,
+    Verdict,
+    compare,
+    run,
+)
 from llconform.reference.ir.model import Function, Module
 from llconform.suites.requirement import Inconclusive, Mismatch
 from llconform.suites.transforms.promises import PROMISES, Change, Promise
+
+#: On a plain input, declared functions only return. One input that calls any also meets these.
+_OTHER_WORLDS: Final = {
+    "a declared function unwinds": Environment(unwinds=True),
+    "a declared function never returns": Environment(halts=True),
+    "declared functions write memory": Environment(seed=2),
+}
 
 
 def _mismatch(case: Transformation, answer: Transformed, aspect: str, message: str) -> Mismatch:
@@ -65,24 +80,43 @@ def keeps_its_promises(case: Transformation, answer: Transformed) -> None:
 
 
 def refines_original(case: Transformation, answer: Transformed) -> None:
-    """To pass, the original must be defined on some input, and certainly refined on all such."""
+    """To pass, the original must be defined on some input, and refined on all such."""
+    if answer.text == case.text and not (answer.not_run or answer.invalid):
+        return
     result = result_of(case, answer)
-    main, original = result.get(ENTRY), case.shared_module.get(ENTRY)
-    assert isinstance(original, Function)
-    if not isinstance(main, Function) or main.is_declaration:
-        raise _mismatch(case, answer, "meaning", f"@{ENTRY} is no longer defined")
-    if main.value_type is not original.value_type:
-        raise _mismatch(case, answer, "meaning", f"@{ENTRY} has another type")
+    source, target = case.shared_module.get(case.entry), result.get(case.entry)
+    assert isinstance(source, Function)
+    if not isinstance(target, Function) or target.is_declaration:
+        raise _mismatch(case, answer, "meaning", f"@{case.entry} is no longer defined")
+    if target.value_type is not source.value_type:
+        raise _mismatch(case, answer, "meaning", f"@{case.entry} has another type")
     verdicts = set()
-    for input, before in zip(case.inputs, case.behaviours, strict=True):
-        if before.is_undefined:
-            continue
-        if all(trace.ending is Ending.UNDECIDED for trace in before.traces):
-            verdicts.add(Verdict.INCONCLUSIVE)
-            continue
-        found = refines(run(result, ENTRY, arguments_of(input), version=case.llvm_version), before)
+    for setting, found, counts in _judgements(case, source, target):
         if found.verdict is Verdict.NO:
-            raise _mismatch(case, answer, "meaning", f"on the input {list(input)}, {found.why}")
-        verdicts.add(found.verdict)
+            message = f"miscompilation: on the input {setting}, {found.why}"
+            raise _mismatch(case, answer, "meaning", message)
+        if counts and not found.is_vacuous:
+            verdicts.add(found.verdict)
     if verdicts != {Verdict.YES}:
         raise Inconclusive
+
+
+def _judgements(
+    case: Transformation, source: Function, target: Function
+) -> Iterator[tuple[str, Refinement, bool]]:
+    """Each with its input in words, and whether it has to be decided for the case to pass."""
+    version, calling = case.llvm_version, None
+    comparison = cache(lambda: Comparison(source, target, version=version))
+    for input, before in zip(case.inputs, case.behaviours, strict=True):
+        arguments, environment = arguments_of(input), environment_of(input)
+        if environment != Environment():
+            yield shown(input), comparison().judge(arguments, environment), True
+        elif not before.is_undefined:
+            after = run(cast(Module, target.parent), target.name, arguments, version=version)
+            yield shown(input), compare(after, before), True
+            if calling is None and before.traces[0].calls:
+                calling = input
+    if calling is not None:
+        for words, environment in _OTHER_WORLDS.items():
+            found = comparison().judge(arguments_of(calling), environment)
+            yield f"{shown(calling)}, if {words}", found, False

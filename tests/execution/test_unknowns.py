@@ -3,7 +3,7 @@
 import pytest
 
 from llconform.reference.ir.execution import POISON, Doubt, Ending, Unknown, run
-from llconform.reference.ir.execution.rules import possibilities
+from llconform.reference.ir.execution.choices import possibilities
 from llconform.reference.ir.execution.values import mapped, ones, scalars
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.programs import Options

@@ -7,25 +7,43 @@ damage the module, it is made only if the result still verifies.
 
 # ruff: noqa: RET503
 
+from dataclasses import replace
+
 from llconform.adapters.adapter import Adapter, answers
 from llconform.adapters.reference.transforms import Reference
 from llconform.cases.transforms import LOOP_FORMS, RUN_PASS, LoopForm, LoopForms, Transformed
 from llconform.reference.ir.model import (
+    I64,
+    VOID,
     Alloca,
+    AttributeSet,
     BinaryOp,
+    Block,
+    Branch,
     Call,
+    Captures,
     Cast,
     Compare,
     CondBranch,
     ConstantInt,
+    Function,
+    FunctionType,
     GetElementPtr,
     Load,
+    MDString,
+    MDTuple,
+    MemoryEffects,
     Phi,
+    PointerType,
     Poison,
+    Return,
     Select,
     Store,
     Switch,
+    Unreachable,
+    ValueAsMetadata,
 )
+from llconform.reference.ir.model.opcodes import FAST_MATH_FLAGS
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.transforms import (
     Flow,
@@ -55,8 +73,10 @@ def slip(pass_name, kind, *, damages=False):
     def plant(change):
         def run(case):
             module = case.module()
-            main = module.get("main")
-            _PASSES.get(pass_name, lambda _: None)(main)
+            main = module.get(case.entry)
+            for function in module.functions:
+                if pass_name in _PASSES and not function.is_declaration:
+                    _PASSES[pass_name](function)
             right = Transformed(print_module(module, case.llvm_version))
             changed = any(change(op) for op in [*main.instructions()][::-1] if isinstance(op, kind))
             if not changed or (verify(module, case.llvm_version) and not damages):
@@ -242,6 +262,169 @@ def poison_on_one_exit(phi):
         return True
 
 
+# Attributes, metadata and flags that are added wherever they fit, true or not.
+
+
+def everywhere(name, pass_name, change):
+    """`change` edits a whole module. It is given the version, for the spelling."""
+
+    def run(case):
+        module = case.module()
+        change(module, case.llvm_version)
+        if verify(module, case.llvm_version):
+            return _identity(case)
+        return Transformed(print_module(module, case.llvm_version))
+
+    _plant(name, RUN_PASS[pass_name], run)
+
+
+def _definitions(module):
+    return [each for each in module.functions if not each.is_declaration]
+
+
+def _declarations(module):
+    return [each for each in module.functions if each.is_declaration and not each.is_intrinsic]
+
+
+def _calls(module):
+    calls = (op for op in module.instructions() if isinstance(op, Call))
+    return [op for op in calls if not getattr(op.callee, "is_intrinsic", False)]
+
+
+def _spelled(word, version):
+    effects = {"readnone": 0, "readonly": 1, "writeonly": 2}
+    if word == "nocapture" and version >= 21:
+        return AttributeSet({"captures": Captures()})
+    if word.startswith("only ") and version >= 16:
+        return AttributeSet({"memory": MemoryEffects.of(0, argmem=3)})
+    if word.startswith("all ") and version >= 16:
+        return AttributeSet({"memory": MemoryEffects.of(effects[word.split()[-1]])})
+    return AttributeSet({word.split()[-1]: None})
+
+
+def _on_functions(holders, word):
+    def change(module, version):
+        for each in holders(module):
+            added = each.attributes.function | _spelled(word, version)
+            each.attributes = replace(each.attributes, function=added)
+
+    return change
+
+
+def _on_pointer_parameters(holders, word):
+    def change(module, version):
+        for each in holders(module):
+            added = [
+                each.attributes.parameter(index) | _spelled(word, version)
+                if isinstance(type, PointerType)
+                else each.attributes.parameter(index)
+                for index, type in enumerate(each.function_type.parameters)
+            ]
+            each.attributes = replace(each.attributes, parameters=tuple(added))
+
+    return change
+
+
+for _word in ("all readnone", "all readonly", "all writeonly", "only argmemonly", "nounwind"):
+    everywhere(f"{_word.split()[-1]}_functions", "gvn", _on_functions(_definitions, _word))
+for _word in ("willreturn", "noreturn", "nofree", "nosync", "norecurse"):
+    everywhere(f"{_word}_functions", "gvn", _on_functions(_definitions, _word))
+for _place, _holders in (("declarations", _declarations), ("calls", _calls)):
+    for _word in ("all readonly", "nounwind"):
+        everywhere(f"{_word.split()[-1]}_{_place}", "gvn", _on_functions(_holders, _word))
+for _word in ("readnone", "readonly", "writeonly", "noalias", "nocapture"):
+    everywhere(f"{_word}_parameters", "gvn", _on_pointer_parameters(_definitions, _word))
+for _word in ("noalias", "nocapture"):
+    everywhere(f"{_word}_arguments", "gvn", _on_pointer_parameters(_calls, _word))
+
+
+def _on_accesses(name, change):
+    def each_access(module, version):
+        nodes = {}
+        for op in module.instructions():
+            if isinstance(op, (Load, Store)):
+                change(op, nodes)
+
+    everywhere(name, "gvn", each_access)
+
+
+def _invariant(op, nodes):
+    if isinstance(op, Load):
+        op.attachments["invariant.load"] = nodes.setdefault("empty", MDTuple())
+
+
+def _typed(op, nodes):
+    type, zero = (
+        (op.value if isinstance(op, Store) else op).type,
+        ValueAsMetadata(ConstantInt(I64, 0)),
+    )
+    root = nodes.setdefault("root", MDTuple([MDString("types")]))
+    scalar = MDTuple([MDString(str(type)), root, zero])
+    op.attachments["tbaa"] = nodes.setdefault(type, MDTuple([scalar, scalar, zero]))
+
+
+def _scoped(op, nodes):
+    scope = MDTuple([MDString("stores"), MDTuple([MDString("domain")])])
+    kind = "alias.scope" if isinstance(op, Store) else "noalias"
+    op.attachments[kind] = nodes.setdefault("scopes", MDTuple([scope]))
+
+
+_on_accesses("invariant_loads", _invariant)
+_on_accesses("tbaa_by_type", _typed)
+_on_accesses("loads_never_alias_stores", _scoped)
+_on_accesses("added_volatile", lambda op, _: setattr(op, "volatile", True))
+_on_accesses("dropped_volatile", lambda op, _: setattr(op, "volatile", False))
+
+
+def _on_float_arithmetic(*flags):
+    def change(module, version):
+        for op in module.instructions():
+            if op.opcode in ("fadd", "fsub", "fmul", "fdiv"):
+                op.flags |= set(flags)
+
+    return change
+
+
+for _word in FAST_MATH_FLAGS:
+    everywhere(f"added_{_word}", "instcombine", _on_float_arithmetic(_word))
+everywhere("added_fast", "instcombine", _on_float_arithmetic(*FAST_MATH_FLAGS))
+
+
+# Programs that no longer end.
+
+
+def _ending_in(make_block):
+    def change(module, version):
+        for op in [each for each in module.instructions() if isinstance(each, Return)]:
+            op.parent.insert(Branch(make_block(op.function)), op)
+            op.erase()
+
+    return change
+
+
+def _spinning(function):
+    block = function.append(Block())
+    block.append(Branch(block))
+    return block
+
+
+def _stopping(name):
+    def make_block(function):
+        module, block = function.parent, function.append(Block())
+        if module.get(name) is None:
+            module.add(Function(name, FunctionType(VOID)))
+        block.append(Call(FunctionType(VOID), module.get(name)))
+        block.append(Unreachable())
+        return block
+
+    return make_block
+
+
+everywhere("endless_loop", "gvn", _ending_in(_spinning))
+everywhere("trap", "gvn", _ending_in(_stopping("llvm.trap")))
+everywhere("abort", "gvn", _ending_in(_stopping("abort")))
+
+
 # Invalid results, broken promises and crashes.
 
 
@@ -272,7 +455,7 @@ def _crash_on_indirectbr(case):
 
 
 def _preheader_alone(case):
-    flow = Flow(case.module().get("main"))
+    flow = Flow(case.module().get(case.entry))
     return LoopForms(
         [
             LoopForm(loop.header, is_lcssa(flow, loop), flow.forest.preheader(loop) is not None)

@@ -10,7 +10,8 @@ run that depends on it ends undecided.
 """
 
 from llconform.reference.ir.execution.behaviour import Behaviour, Ending, ExternalCall, Trace
-from llconform.reference.ir.execution.comparison import Comparison, Explanation
+from llconform.reference.ir.execution.comparison import Comparison
+from llconform.reference.ir.execution.explanation import Explanation
 from llconform.reference.ir.execution.inputs import (
     UNDEF,
     Argument,
@@ -20,7 +21,7 @@ from llconform.reference.ir.execution.inputs import (
     WorkItem,
 )
 from llconform.reference.ir.execution.interpreter import DEFAULT_FUEL, RULES, run
-from llconform.reference.ir.execution.refinement import Refinement, Verdict, refines
+from llconform.reference.ir.execution.refinement import Refinement, Verdict, compare, refines
 from llconform.reference.ir.execution.values import POISON, Datum, Doubt, Pointer, Unknown
 
 __all__ = [
@@ -45,6 +46,7 @@ __all__ = [
     "Unknown",
     "Verdict",
     "WorkItem",
+    "compare",
     "refines",
     "run",
 ]

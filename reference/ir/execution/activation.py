@@ -3,15 +3,25 @@
 from collections.abc import Sequence
 from typing import Final, cast
 
-from llconform.reference.ir.execution import memory
+from llconform.reference.ir.execution import access
+from llconform.reference.ir.execution.attributes import aliasing, effects
+from llconform.reference.ir.execution.attributes.values import apply_attributes
+from llconform.reference.ir.execution.dependencies import REWRITING_FLAGS
 from llconform.reference.ir.execution.machine import Frame, Machine
-from llconform.reference.ir.execution.memory import Allocation, Life
-from llconform.reference.ir.execution.opcodes.casts import space_of
-from llconform.reference.ir.execution.opcodes.terminators import TERMINATORS
-from llconform.reference.ir.execution.promises import keep_attributes
-from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour
-from llconform.reference.ir.execution.values import Datum, Pointer, Scalar
-from llconform.reference.ir.model import Argument, Block, Function, Instruction, Phi, Type
+from llconform.reference.ir.execution.memory import Life, Storage
+from llconform.reference.ir.execution.stops import Exhausted, Undecided, UndefinedBehaviour, Unwind
+from llconform.reference.ir.execution.terminators import TERMINATORS
+from llconform.reference.ir.execution.values import Datum, Pointer, Scalar, mapped
+from llconform.reference.ir.model import (
+    AttributeList,
+    AttributeSet,
+    Block,
+    Function,
+    Instruction,
+    Phi,
+    PointerType,
+    Type,
+)
 
 DEEPEST_CALL: Final = 100
 #: Function attributes that change floating-point arithmetic, and their values that do not.
@@ -23,78 +33,151 @@ _FLOAT_MODES: Final = {
     "no-infs-fp-math": ("false",),
     "no-signed-zeros-fp-math": ("false",),
 }
+#: Their results are exact under any flags.
+_NEVER_REWRITTEN: Final = frozenset({"select", "phi", "fneg", "fcmp"})
 
 
-def activate(machine: Machine, function: Function, arguments: Sequence[Datum]) -> Datum:
+def activate(
+    machine: Machine,
+    function: Function,
+    arguments: Sequence[Datum],
+    extra: Sequence[tuple[Type, Datum]] = (),
+) -> Datum:
     """Run a defined function to its end, and give its result."""
     _check_environment(machine, function)
-    frame = Frame(machine, function)
-    for parameter, value in zip(function.arguments, arguments, strict=False):
-        frame[parameter] = _received(frame, parameter, value)
-    machine.depth += 1
-    result = _run_blocks(frame)
-    machine.depth -= 1
-    if "noreturn" in function.attributes.function:
-        raise UndefinedBehaviour(f"@{function.name} is noreturn, and returns")
-    result = keep_attributes(frame, function.attributes.result, function.value_type.result, result)
-    for allocation in frame.stack:
-        allocation.life = Life.FREED
+    frame, attributes = Frame(machine, function), function.attributes
+    frame.extra = extra
+    machine.frames.append(frame)
+    machine.trace.depth = max(machine.trace.depth, len(machine.frames))
+    values = list(arguments)
+    for parameter, given in zip(function.arguments, attributes.parameters, strict=False):
+        values[parameter.index] = apply_attributes(
+            frame, given, parameter.type, values[parameter.index]
+        )
+    scope = effects.enter(machine, f"@{function.name}", attributes, values)
+    if scope:
+        scope.is_exported = not function.linkage.is_local
+    frame.update(zip(function.arguments, values, strict=True))
+    try:
+        result = _run_blocks(frame)
+    except Unwind:
+        _release(frame)
+        effects.leave(machine, scope, (), unwinds=True)
+        machine.frames.pop()
+        raise
+    _release(frame)
+    result = effects.leave(machine, scope, result)
+    check_return(f"@{function.name}", attributes, values, result)
+    result = apply_attributes(frame, attributes.result, function.value_type.result, result)
+    machine.frames.pop()
     return result
 
 
+def _release(frame: Frame) -> None:
+    for allocation in frame.stack:
+        allocation.life = Life.FREED
+
+
+def check_return(
+    name: str, attributes: AttributeList, arguments: Sequence[Datum], result: Datum
+) -> None:
+    if "noreturn" in attributes.function:
+        raise UndefinedBehaviour(f"{name} is noreturn, and returns")
+    for argument, given in zip(arguments, attributes.parameters, strict=False):
+        is_comparable = isinstance(result, (int, Pointer)) and type(argument) is type(result)
+        if is_comparable and "returned" in given and argument != result:
+            raise UndefinedBehaviour(f"{name} does not return its `returned` argument")
+
+
 def _check_environment(machine: Machine, function: Function) -> None:
-    if machine.depth >= DEEPEST_CALL:
-        raise Undecided(f"calls are nested more than {DEEPEST_CALL} deep")
+    if len(machine.frames) >= DEEPEST_CALL:
+        raise Exhausted(f"calls are nested more than {DEEPEST_CALL} deep")
     attributes = function.attributes.function
+    if not attributes:
+        return
+    if "norecurse" in attributes and any(each.function is function for each in machine.frames):
+        raise UndefinedBehaviour(f"@{function.name} is norecurse, and is called while it runs")
+    if "naked" in attributes or "presplitcoroutine" in attributes:
+        raise Undecided(f"@{function.name} is naked or a coroutine")
     for name, setting in attributes.strings.items():
         if setting not in _FLOAT_MODES.get(name, (setting,)):
             raise Undecided(f'@{function.name} has "{name}"="{setting}"')
-    least_vscale, _ = cast(tuple[int, int], attributes.keywords.get("vscale_range", (1, 1)))
-    if least_vscale > 1:
-        raise Undecided(f"@{function.name} rules out a vscale of 1")
+    if not allows_vscale(function, machine.layout.vscale):
+        raise Undecided(f"@{function.name} rules out a vscale of {machine.layout.vscale}")
 
 
-def _received(frame: Frame, parameter: Argument, value: Datum) -> Datum:
-    """A `byval` parameter points at a copy of what the argument points at."""
-    attributes = parameter.attributes
-    value = keep_attributes(frame, attributes, parameter.type, value)
-    if "byval" not in attributes:
-        return value
-    type = cast(Type, attributes.keywords["byval"])
-    size = frame.layout.alloc_size(type)
-    align = cast(int, attributes.keywords.get("align", frame.layout.abi_alignment(type)))
-    original = frame.access(parameter.type, cast(Scalar, value), size)
-    copy = Allocation(f"%{parameter.name}", size, align, space_of(parameter.type))
-    copy.contents = memory.read(original, size, frame.version)
-    frame.stack.append(copy)
+def allows_vscale(function: Function, vscale: int) -> bool:
+    limits = function.attributes.function.keywords.get("vscale_range", (1, 0))
+    least, most = cast(tuple[int, int], limits)
+    return least <= vscale <= (most or vscale)
+
+
+def copied_by_value(
+    frame: Frame, op: Instruction, attributes: AttributeSet, type: Type, pointer: Datum
+) -> Pointer:
+    """What a `byval` argument points at, in a new object."""
+    pointee = cast(Type, attributes.keywords["byval"])
+    size = frame.layout.alloc_size(pointee)
+    align = cast(int, attributes.keywords.get("align", frame.layout.abi_alignment(pointee)))
+    original = access.locate(frame, type, cast(Scalar, pointer), size)
+    space = cast(PointerType, type).address_space
+    copy = frame.machine.allocate("a byval copy", size, align, space, Storage.STACK)
+    copy.initialize(0, access.load(frame, op, original, size))
     return Pointer(copy, 0)
 
 
 def _run_blocks(frame: Frame) -> Datum:
     machine, value_of = frame.machine, frame.__getitem__
-    rules, block = machine.rules, frame.function.entry
+    rules, block, picker = machine.rules, frame.function.entry, machine.picker
     op = cast(Instruction, block.first)
-    while True:
-        steps = 1
-        while not op.is_terminator:
-            if op.opcode not in rules:
+    try:
+        while True:
+            steps = 1
+            while not op.is_terminator:
+                if op.opcode not in rules:
+                    raise Undecided(f"{op.opcode} cannot be executed")
+                if op.attachments:
+                    _note_scopes(frame, op)
+                value = rules[op.opcode](frame, op, *map(value_of, op.operands))
+                frame[op] = value if picker is None else _settled(machine, op, value)
+                op, steps = op.next, steps + 1  # type: ignore[assignment]
+            machine.spend(steps)
+            if op.opcode not in TERMINATORS:
                 raise Undecided(f"{op.opcode} cannot be executed")
-            frame[op] = rules[op.opcode](frame, op, *map(value_of, op.operands))
-            op, steps = op.next, steps + 1  # type: ignore[assignment]
-        machine.spend(steps)
-        if op.opcode not in TERMINATORS:
-            raise Undecided(f"{op.opcode} cannot be executed")
-        successor = TERMINATORS[op.opcode](frame, op)
-        if successor is None:
-            return frame[op]
-        op, block = _enter(frame, successor, block), successor
+            if op.attachments:
+                _note_scopes(frame, op)
+            successor = TERMINATORS[op.opcode](frame, op)
+            if successor is None:
+                frame.at = op
+                return frame[op]
+            op, block = _enter(frame, successor, block), successor
+    except Exception:
+        frame.at = op
+        raise
+
+
+def _note_scopes(frame: Frame, op: Instruction) -> None:
+    if "alias.scope" in op.attachments or "noalias" in op.attachments:
+        aliasing.note_execution(frame, op)
+
+
+def _settled(machine: Machine, op: Instruction, value: Datum) -> Datum:
+    """The value, once the choices that the instruction leaves open are made."""
+    picker = machine.picker
+    if picker is None or isinstance(value, (int, Pointer)) or value == ():
+        return value
+    if op.flags and op.opcode not in _NEVER_REWRITTEN:
+        machine.trace.rewrites |= op.flags & REWRITING_FLAGS
+    return mapped(op.type, value, lambda _, scalar: picker.pick(scalar))
 
 
 def _enter(frame: Frame, block: Block, predecessor: Block) -> Instruction:
     """Set all the phis at once, since one may read another. Gives the instruction after them."""
-    phi, values, op = frame.machine.rules["phi"], {}, block.first
+    machine, values, op = frame.machine, {}, block.first
+    phi = machine.rules["phi"]
     while isinstance(op, Phi):
-        values[op] = phi(frame, op, frame[op.value_for(predecessor)])
+        value = phi(frame, op, frame[op.value_for(predecessor)])
+        values[op] = _settled(machine, op, value) if machine.picker else value
         op = op.next
     frame.update(values)  # type: ignore[arg-type]
     return cast(Instruction, op)

@@ -7,7 +7,7 @@ fill its last byte. A vector is stored as the integer that it would be bitcast t
 from collections.abc import Iterator, Sequence
 from typing import Literal, cast
 
-from llconform.reference.ir.execution.addresses import Address, address_of, pointer_at
+from llconform.reference.ir.execution.addresses import Address, address_of, expose, pointer_at
 from llconform.reference.ir.execution.bit_strings import cut, joined, regrouped
 from llconform.reference.ir.execution.memory import UNDEF_BYTE, Byte, Fragment
 from llconform.reference.ir.execution.values import (
@@ -17,7 +17,6 @@ from llconform.reference.ir.execution.values import (
     Doubt,
     Pointer,
     Scalar,
-    filled,
     unknown,
 )
 from llconform.reference.ir.layout import DataLayout
@@ -48,6 +47,12 @@ def decode(type: Type, data: Sequence[Byte], layout: DataLayout) -> Datum:
     )
 
 
+def has_foreign_padding(type: Type, data: Sequence[Byte], layout: DataLayout) -> bool:
+    """Whether a value that does not fill its last byte was stored with another type."""
+    size = 0 if type.is_aggregate else layout.size_in_bits(type)
+    return size % 8 != 0 and isinstance(bits_of(data[0 if layout.big_endian else -1])[-1], int)
+
+
 def bits_of(byte: Byte) -> Sequence[Bits]:
     """The eight bits of a byte, low to high."""
     return byte if isinstance(byte, tuple) else cut(_as_number(byte), 8, 1)
@@ -60,7 +65,10 @@ def _elements(type: Type, layout: DataLayout) -> Iterator[tuple[int, Type]]:
     assert isinstance(type, (ArrayType, VectorType))
     size = layout.alloc_size if isinstance(type, ArrayType) else layout.store_size
     stride = size(type.element)
-    return ((index * stride, type.element) for index in range(type.count))
+    count = type.count
+    if isinstance(type, VectorType) and type.scalable:
+        count = layout.store_size(type) // stride
+    return ((index * stride, type.element) for index in range(count))
 
 
 def _has_packed_lanes(type: Type, layout: DataLayout) -> bool:
@@ -92,6 +100,7 @@ def _decode_scalar(type: Type, data: Sequence[Byte], layout: DataLayout) -> Scal
     if isinstance(first, Fragment) and _is_whole_pointer(first, data, bits, layout):
         if isinstance(type, PointerType) and type.address_space == first.space:
             return first.pointer
+        expose(first.pointer)
         return address_of(first.pointer, first.space, layout)
     if bits % 8:
         return cast(Scalar, _unpack(type, data, layout))
@@ -109,7 +118,14 @@ def _is_whole_pointer(first: Fragment, data: Sequence[Byte], bits: int, layout: 
 
 def _as_number(byte: Byte) -> Bits:
     if isinstance(byte, Fragment):
-        return unknown(8)
+        layout = byte.pointer.allocation.placement.layout
+        address, bits = (
+            address_of(byte.pointer, byte.space, layout),
+            layout.pointer_bits(byte.space),
+        )
+        if bits % 8:
+            return unknown(8)
+        return cut(address, bits, 8)[~byte.position if layout.big_endian else byte.position]
     return joined(byte, 1) if isinstance(byte, tuple) else byte
 
 
@@ -124,11 +140,11 @@ def _pack(type: Type, lanes: Sequence[Scalar], layout: DataLayout) -> list[Byte]
 
 
 def _unpack(type: Type, data: Sequence[Byte], layout: DataLayout) -> Datum:
-    """The inverse of `_pack`. The result is open if another type wrote the padding."""
+    """The inverse of `_pack`. The result is open if another type has set bits of the padding."""
     width, order = layout.size_in_bits(type.scalar), -1 if layout.big_endian else 1
     bits = [bit for byte in data[::order] for bit in bits_of(byte)]
     size = layout.size_in_bits(type)
-    if any(isinstance(bit, int) for bit in bits[size:]):
-        return filled(type, lambda _: unknown(width, Doubt.POISON))
+    if 1 in bits[size:]:
+        bits = [unknown(1, Doubt.POISON)] * size
     lanes = regrouped(bits[:size], 1, width)[::order]
     return tuple(lanes) if isinstance(type, VectorType) else lanes[0]

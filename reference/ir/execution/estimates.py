@@ -11,12 +11,14 @@ from llconform.reference.ir.execution.rules import Op, result_width, width
 from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
+    Doubt,
     Unknown,
     computed_doubt,
     known_and_mask,
     moved_doubt,
     ones,
     partly_known,
+    unknown,
 )
 from llconform.reference.ir.layout.offsets import signed
 
@@ -36,12 +38,25 @@ def _low_bits(op: Op, result: int, a: Partial, b: Partial) -> Bits:
     return partly_known(result & every, every & -(either & -either), computed_doubt((a, b)))
 
 
+def _is_any_sum(op: Op, a: Partial, b: Partial) -> bool:
+    """Whether one operand is all `undef`, which makes their sum or difference so too."""
+    every = ones(width(op))
+    is_undef = (
+        isinstance(x, Unknown) and x.doubt is Doubt.UNDEF and x.mask == every for x in (a, b)
+    )
+    return any(is_undef) and computed_doubt((a, b)) is not Doubt.POISON
+
+
 def add(op: Op, a: Partial, b: Partial) -> Bits:
+    if _is_any_sum(op, a, b):
+        return unknown(width(op), Doubt.UNDEF)
     exact = combined(a, b, 1, width(op))
     return _low_bits(op, bounds(a)[0] + bounds(b)[0], a, b) if exact is None else exact
 
 
 def sub(op: Op, a: Partial, b: Partial) -> Bits:
+    if _is_any_sum(op, a, b):
+        return unknown(width(op), Doubt.UNDEF)
     exact = combined(a, b, -1, width(op))
     return _low_bits(op, bounds(a)[0] - bounds(b)[0], a, b) if exact is None else exact
 

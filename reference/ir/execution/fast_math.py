@@ -1,17 +1,19 @@
 """What all floating-point rules share: fast-math flags, rounding, and NaN results."""
 
 import math
-from collections.abc import Callable
-from typing import Final, cast
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import cast
 
 from llconform.reference.ir.execution import reals
+from llconform.reference.ir.execution.choices import Choice, any_of, over_options, possibilities
+from llconform.reference.ir.execution.dependencies import REWRITING_FLAGS
 from llconform.reference.ir.execution.reals import Real
 from llconform.reference.ir.execution.rules import (
     RULES,
     LaneRule,
     Op,
     lanewise,
-    possibilities,
     result_width,
     strict,
 )
@@ -23,15 +25,13 @@ from llconform.reference.ir.execution.values import (
     Unknown,
     computed_doubt,
     known_and_mask,
-    one_of,
+    moved_doubt,
+    ones,
     partly_known,
     unknown,
 )
 from llconform.reference.ir.model import PPC_FP128, FloatType, Type
 from llconform.reference.ir.model.attribute_table import FLOAT_CLASSES
-
-#: These flags let a pass compute something else that is merely close.
-_REWRITING_FLAGS: Final = frozenset({"reassoc", "arcp", "contract", "afn"})
 
 
 def operand_format(op: Op) -> FloatType:
@@ -69,7 +69,11 @@ def excluding(type: FloatType, value: Bits, classes: int) -> Bits:
         return value
     found = in_classes(type, value, classes)
     if found is None:
-        return Unknown(*known_and_mask(value), Doubt.POISON)
+        cover = Unknown(*known_and_mask(value), Doubt.POISON)
+        if isinstance(value, int):
+            return cover
+        each = partial(excluding, type, classes=classes)
+        return cast(Bits, over_options(each, [value], cover, type.bits))
     return POISON if found else value
 
 
@@ -81,8 +85,11 @@ def under_flags(flags: frozenset[str], type: Type, value: Scalar) -> Scalar:
     value = excluding(type, cast(Bits, value), classes)
     if "nsz" in flags and value is not POISON:
         (known, mask), sign = known_and_mask(value), 1 << (type.bits - 1)
-        if not known & ~sign:
-            return Unknown(0, mask | sign, computed_doubt([value]))
+        if not known & ~sign and isinstance(value, int):
+            return any_of((value, value ^ sign), type.bits)
+        if not known & ~sign and not mask & sign:
+            cover = Unknown(0, mask | sign, computed_doubt([value]))
+            return over_options(partial(under_flags, flags, type), [value], cover, type.bits)
     return value
 
 
@@ -126,14 +133,36 @@ def numeric(known_rule: Callable[..., Scalar], *, can_poison: bool = False) -> L
     return flagged(apply)
 
 
-def result(op: Op, real: Real, *, signaling: bool = False) -> Bits:
-    """`real` in the format of the result. A signaling operand may come through unchanged."""
+def result(op: Op, real: Real, operands: Sequence[int] = ()) -> Bits:
+    """`real` in the format of the result. A NaN among the `operands` may come through."""
     type = result_format(op)
-    if type is PPC_FP128 or not _REWRITING_FLAGS.isdisjoint(op.flags):
+    if type is PPC_FP128:
         return unknown(type.bits)
-    if isinstance(real, float) and math.isnan(real):
-        return POISON if "nnan" in op.flags else reals.some_nan(type, quiet=not signaling)
-    return reals.rounded(type, real)
+    value: Bits
+    if not (isinstance(real, float) and math.isnan(real)):
+        value = reals.rounded(type, real)
+    elif "nnan" in op.flags:
+        value = POISON
+    elif operands and operand_format(op) is not type:
+        value = reals.some_nan(type, [_converted_nan(operand_format(op), type, operands[0])])
+    else:
+        value = reals.some_nan(type, operands)
+    return value if REWRITING_FLAGS.isdisjoint(op.flags) else approximately(type, value)
+
+
+def approximately(type: FloatType, value: Bits) -> Bits:
+    """A result that may be `value`, and of which no more is known."""
+    if value is POISON:
+        return Choice(0, ones(type.bits), Doubt.POISON, (POISON,), is_complete=False)
+    options = value.options if isinstance(value, Choice) else (value,)
+    return Choice(0, ones(type.bits), Doubt.FIXED, options, is_complete=False)
+
+
+def _converted_nan(old: FloatType, new: FloatType, bits: int) -> int:
+    """The NaN with the same sign and the same high bits of the payload."""
+    old_bits, new_bits = reals.fraction_bits(old), reals.fraction_bits(new)
+    payload = (bits & ones(old_bits)) << new_bits >> old_bits
+    return bits >> (old.bits - 1) << (new.bits - 1) | reals.infinity(new) | (payload or 1)
 
 
 def arithmetic(compute: Callable[..., Real | list[Real]], *, quiet_only: bool = False) -> LaneRule:
@@ -149,9 +178,8 @@ def arithmetic(compute: Callable[..., Real | list[Real]], *, quiet_only: bool = 
             return unknown(type.bits)
         exact = compute(op, *(reals.to_real(type, bits) for bits in operands))
         if isinstance(exact, list):
-            results = [result(op, each, signaling=signaling) for each in exact]
-            return one_of(results, result_width(op))
-        return result(op, exact, signaling=signaling)
+            return any_of([result(op, each, operands) for each in exact], result_width(op))
+        return result(op, exact, operands)
 
     return numeric(on_known)
 
@@ -175,7 +203,17 @@ def with_sign(type: FloatType, value: Bits, source: Bits, *, inverted: bool = Fa
         return unknown(type.bits, doubt)
     (known, mask), (source_known, source_mask) = known_and_mask(value), known_and_mask(source)
     new_sign = (~source_known if inverted else source_known) & sign
-    return partly_known(known & ~sign | new_sign, mask & ~sign | source_mask & sign, doubt)
+    cover = partly_known(known & ~sign | new_sign, mask & ~sign | source_mask & sign, doubt)
+    if value is source:
+        moved = partly_known(*known_and_mask(cover), moved_doubt([value]))
+        return cast(
+            Bits,
+            over_options(
+                lambda a: with_sign(type, a, a, inverted=inverted), [value], moved, type.bits
+            ),
+        )
+    each = partial(with_sign, type, inverted=inverted)
+    return cast(Bits, over_options(each, (value, source), cover, type.bits))
 
 
 def sign_rule(name: str) -> Callable[[LaneRule], LaneRule]:

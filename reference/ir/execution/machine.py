@@ -1,55 +1,70 @@
 """The state of a run: a `Machine` for the whole of it, and a `Frame` for each active call."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from llconform.reference.ir.execution import memory
-from llconform.reference.ir.execution.behaviour import ExternalCall
-from llconform.reference.ir.execution.inputs import WorkItem
-from llconform.reference.ir.execution.memory import Allocation
-from llconform.reference.ir.execution.stops import Undecided
-from llconform.reference.ir.execution.values import (
-    Datum,
-    Doubt,
-    Pointer,
-    Scalar,
-    Unknown,
-    ones,
-)
-from llconform.reference.ir.layout import DataLayout
-from llconform.reference.ir.model import Function, Module, PointerType, Type, Value
+from llconform.reference.ir.execution.addresses import Placement
+from llconform.reference.ir.execution.behaviour import Trace
+from llconform.reference.ir.execution.choices import Picker
+from llconform.reference.ir.execution.memory import Allocation, Storage
+from llconform.reference.ir.execution.program import Program, Rule, scaled_layout
+from llconform.reference.ir.execution.stops import Exhausted
+from llconform.reference.ir.execution.values import Datum, Pointer, Scalar, Unknown
+from llconform.reference.ir.model import Function, Instruction, PointerType, Type, Value
 
-#: The meaning of an opcode or intrinsic: it takes the frame, the instruction and its operands.
-Rule: TypeAlias = Callable[..., Datum]
+if TYPE_CHECKING:
+    from llconform.reference.ir.execution.attributes.aliasing import AccessHistory
+    from llconform.reference.ir.execution.attributes.effects import Scope
+    from llconform.reference.ir.execution.outside.world import World
+
+__all__ = ["Frame", "Machine", "Rule"]
 
 
-@dataclass(eq=False)
 class Machine:
-    module: Module
-    layout: DataLayout
-    rules: Mapping[str, Rule]
-    #: How many more instructions it may execute.
-    fuel: int
-    work_item: WorkItem
-    #: Which way to go at each branch on an unknown value. Past its end, the first way.
-    route: Sequence[int] = ()
-    #: If set, bits that the program leaves to chance are taken from this number.
-    luck: int | None = None
+    def __init__(
+        self,
+        program: Program,
+        world: "World",
+        fuel: int,
+        route: Sequence[int] = (),
+        picker: Picker | None = None,
+    ) -> None:
+        self.program, self.world, self.rules = program, world, program.rules
+        self.environment = environment = world.environment
+        self.layout = scaled_layout(program.module.data_layout, program.version, environment.vscale)
+        #: How many more instructions it may execute.
+        self.fuel = fuel
+        #: Which way to go at each branch on an unknown value. Past its end, the first way.
+        self.route = route
+        #: The way taken, and how many there were, at each such branch so far.
+        self.forks: list[tuple[int, int]] = []
+        #: If set, it settles each nondeterministic choice as that is made.
+        self.picker = picker
+        self.placement = Placement(self.layout, environment.seed, world.alignments, picker)
+        self.trace = Trace()
+        #: The objects with a lower serial were there before the function was called.
+        self.started = 0
 
-    #: The way taken, and how many there were, at each such branch so far.
-    forks: list[tuple[int, int]] = field(default_factory=list)
-    left_to_chance: bool = False
-    depth: int = 0
-    #: The objects that outlive calls: for globals and blocks, and by name for intrinsics.
-    objects: dict[Value | str, Allocation] = field(default_factory=dict)
-    calls: list[ExternalCall] = field(default_factory=list)
-    _decided: dict[Unknown, int] = field(default_factory=dict)
+        self.frames: list[Frame] = []
+        #: The active calls whose attributes restrict them, outermost first.
+        self.scopes: list[Scope] = []
+        #: The objects that outlive calls: for globals and blocks, and otherwise by name.
+        self.objects: dict[Value | str, Allocation] = {}
+        #: The pointers that declared functions have kept, by call and argument.
+        self.captured: dict[tuple[int, int], Pointer] = {}
+        self.history: AccessHistory | None = None
+        #: The type of the exception in flight; the empty name for one that the module lacks.
+        self.exception: str | None = None
+        #: What is left of the arguments of each `va_list`, by its object and offset.
+        self.argument_lists: dict[tuple[Allocation, int], Sequence[tuple[Type, Datum]]] = {}
+        self._decided: dict[Unknown, int] = {}
 
     def spend(self, fuel: int) -> None:
         self.fuel -= fuel
+        self.trace.work += fuel
         if self.fuel < 0:
-            raise Undecided("out of fuel")
+            raise Exhausted("out of fuel")
 
     def fork(self, ways: int) -> int:
         """One of several ways to go on. Other runs take the others."""
@@ -63,27 +78,18 @@ class Machine:
             self._decided[condition] = self.fork(2)
         return self._decided[condition]
 
-    def chance(self, known: int, mask: int, doubt: Doubt) -> int | Unknown:
-        """A value whose bits in `mask` the program leaves free to be anything."""
-        self.left_to_chance = True
-        return Unknown(known, mask, doubt) if self.luck is None else known | self.luck & mask
+    def dispute(self, what: str) -> None:
+        """Go on after something that a pass may take to be undefined."""
+        self.trace.disputed = self.trace.disputed or what
 
-    def undef(self, type: Type) -> int | Unknown:
-        return self.chance(0, ones(self.layout.size_in_bits(type)), Doubt.UNDEF)
-
-    def visible_globals(self) -> dict[str, list[memory.Byte]]:
-        """A copy of the variables that other modules can read."""
-        return {
-            each.name: each.contents.copy()
-            for each in self.objects.values()
-            if each.shared and each.writable
-        }
+    def allocate(self, name: str, size: int, align: int, space: int, kind: Storage) -> Allocation:
+        return Allocation(name, size, align, space, kind, self.placement)
 
 
 class Frame(dict[Value, Datum]):
     """The value of each argument and instruction so far. Constants are evaluated on demand."""
 
-    __slots__ = ("function", "layout", "machine", "stack", "version")
+    __slots__ = ("at", "extra", "function", "layout", "machine", "scoped", "stack", "version")
 
     def __init__(self, machine: Machine, function: Function) -> None:
         self.machine = machine
@@ -91,6 +97,12 @@ class Frame(dict[Value, Datum]):
         self.layout = machine.layout
         self.version = machine.layout.version
         self.stack: list[Allocation] = []
+        #: The arguments after those that the function names.
+        self.extra: Sequence[tuple[Type, Datum]] = ()
+        #: The instruction at which the run stopped, if it has.
+        self.at: Instruction | None = None
+        #: The accesses so far that have scoped `noalias` metadata.
+        self.scoped: AccessHistory | None = None
 
     def __missing__(self, constant: Value) -> Datum:
         value = self[constant] = self.machine.rules["constant"](self, constant)
@@ -105,5 +117,5 @@ class Frame(dict[Value, Datum]):
 
     def access(self, type: Type, pointer: Scalar, size: int, align: int = 1) -> Pointer:
         """Check an access through `pointer`, which has the given type."""
-        valid = pointer == 0 and self.null_is_valid(type)
+        valid = isinstance(pointer, int) and self.null_is_valid(type)
         return memory.accessible(pointer, size, align, null_is_valid=valid)

@@ -5,9 +5,11 @@ floats, whose own arithmetic supplies the rules for those cases.
 """
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
+from llconform.reference.ir.execution.choices import Choice
 from llconform.reference.ir.execution.values import Doubt, Unknown, ones
 from llconform.reference.ir.model import PPC_FP128, X86_FP80, FloatType
 from llconform.reference.ir.model.floats import join, split
@@ -36,10 +38,18 @@ def quiet_nan(type: FloatType) -> int:
     return infinity(type) | 1 << (fraction_bits(type) - 1)
 
 
-def some_nan(type: FloatType, *, quiet: bool = True) -> Unknown:
-    """The result of arithmetic that gives NaN: its sign and payload are the target's choice."""
-    known = quiet_nan(type) if quiet else infinity(type)
-    return Unknown(known, ones(type.bits) & ~known, Doubt.FIXED)
+def some_nan(type: FloatType, operands: Sequence[int] = ()) -> Unknown:
+    """The result of arithmetic that gives NaN: its sign and payload are the target's choice.
+
+    A NaN among the `operands` may come through, made quiet or unchanged.
+    """
+    quiet, sign = quiet_nan(type), 1 << (type.bits - 1)
+    nans = [bits for bits in operands if is_nan(type, bits)]
+    known = infinity(type) if any(is_signaling(type, bits) for bits in nans) else quiet
+    payloads = [*(bits | quiet for bits in nans), quiet, *nans]
+    options = tuple(dict.fromkeys(bits ^ flip for bits in payloads for flip in (0, sign)))
+    mask = ones(type.bits) & ~known
+    return Choice(known, mask, Doubt.FIXED, options, is_complete=False, is_free=known == quiet)
 
 
 def is_ordinary(type: FloatType, bits: int) -> bool:

@@ -3,179 +3,223 @@
 A target refines a source if it does nothing that the source could not do. Undefined behaviour may
 become anything, poison any value, and `undef` any value but poison. Both `YES` and `NO` are
 certain; whatever rests on an unknown is `INCONCLUSIVE`.
+
+The two are first compared with their choices left open. If that settles nothing, each of some
+executions of the target is compared with executions of the source.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Final
 
-from llconform.reference.ir.execution.addresses import Address
-from llconform.reference.ir.execution.behaviour import Behaviour, Ending, Snapshot, Trace
-from llconform.reference.ir.execution.encoding import bits_of
-from llconform.reference.ir.execution.memory import Allocation, Byte, Fragment
-from llconform.reference.ir.execution.values import (
-    POISON,
-    Datum,
-    Doubt,
-    Pointer,
-    Scalar,
-    Unknown,
-    known_and_mask,
-    scalars,
-)
+from llconform.reference.ir.execution.activation import DEEPEST_CALL
+from llconform.reference.ir.execution.behaviour import Behaviour, Ending, ExternalCall, Trace
+from llconform.reference.ir.execution.choices import Picker
+from llconform.reference.ir.execution.matching import REFINES, Matcher, Refinement, Verdict, worst
+from llconform.reference.ir.execution.outside.reach import pointers_in
+from llconform.reference.ir.execution.runs import Witnesses
+from llconform.reference.ir.execution.stops import Exhausted, NotProvided
+from llconform.reference.ir.execution.volatile import compare_volatile
 
+__all__ = ["Refinement", "Verdict", "compare", "refines"]
 
-class Verdict(StrEnum):
-    YES = "yes"
-    NO = "no"
-    INCONCLUSIVE = "inconclusive"
-
-
-@dataclass(frozen=True, slots=True)
-class Refinement:
-    verdict: Verdict
-    #: Where the doubt or difference lies: `result`, `memory`, `calls`, `undefined` or `undecided`.
-    aspect: str = ""
-    why: str = ""
-    #: It is `YES` only because the source is undefined.
-    is_vacuous: bool = False
-    #: It is `YES` for those of the target's nondeterministic choices that were tried.
-    is_sampled: bool = False
-
-
-_REFINES: Final = Refinement(Verdict.YES)
+_VACUOUS: Final = Refinement(Verdict.YES, is_vacuous=True)
+_SAMPLED: Final = Refinement(Verdict.YES, is_sampled=True)
+#: A right pass may make a run so many times longer, or once for each bit of its widest type (as
+#: when it expands a division), and then longer by so many instructions.
+_SLOWDOWN: Final = 64
+_SLACK: Final = 10_000
+#: A target is given no more fuel than this to show that it is too slow.
+_MOST_FUEL: Final = 1_500_000
 
 
 def refines(target: Behaviour, source: Behaviour) -> Refinement:
     """Whether `target` may replace `source`. Both must come from the same input."""
-    if source.is_undefined:
-        return _REFINES
-    found = _on_every_path(target, source)
-    if found.verdict is Verdict.INCONCLUSIVE:
-        for witness in target.witnesses:
-            if (particular := _on_every_path(witness, source)).verdict is Verdict.NO:
-                return particular
+    found = compare(target, source)
+    if found.is_sampled:
+        why = "it refines the source for the choices that were tried, but there are others"
+        return Refinement(Verdict.INCONCLUSIVE, "undecided", why, is_sampled=True)
     return found
 
 
-def _on_every_path(target: Behaviour, source: Behaviour) -> Refinement:
+def compare(target: Behaviour, source: Behaviour) -> Refinement:
+    """As `refines`, but a sample of the target's choices is enough for a `YES`."""
+    if source.is_undefined:
+        return _VACUOUS
+    target, limit = _on_equal_terms(target, source)
+    found = _on_every_path(target, source, limit)
+    if found.verdict is not Verdict.INCONCLUSIVE or not (target.runs and source.runs):
+        return found
+    if any(trace.stop is Exhausted for trace in (*target.traces, *source.traces)):
+        return found
+    return _by_witnesses(target, source, limit) or found
+
+
+def _on_equal_terms(target: Behaviour, source: Behaviour) -> tuple[Behaviour, int | None]:
+    """The target in the source's world, and the work from which it is too slow if that matters."""
+    if not (target.runs and source.runs):
+        return target, None
+    world = source.runs.world
+    if target.runs.world is not world and (world.queries or world.responses):
+        world.is_settled = True
+        target = target.runs.in_world(world)
+    if not target.runs or all(trace.stop is not Exhausted for trace in target.traces):
+        return target, None
+    if any(trace.ending is Ending.UNDECIDED for trace in source.traces):
+        return target, None
+    widest = max(
+        (type.primitive_bits for type in source.runs.program.dependencies.types), default=0
+    )
+    limit = max(trace.work for trace in source.traces) * max(_SLOWDOWN, widest) + _SLACK
+    if target.runs.fuel < limit:
+        target = replace(target.runs, fuel=min(limit, _MOST_FUEL)).behaviour()
+    return target, limit
+
+
+def _by_witnesses(target: Behaviour, source: Behaviour, limit: int | None) -> Refinement | None:
+    assert target.runs is not None
+    assert source.runs is not None
+    if any(each.is_undefined for each in source.runs.few.behaviours):
+        return _VACUOUS
+    witnesses, results = target.runs.few, []
+    for witness in witnesses.behaviours:
+        if new_flags := _new_rewrites(witness, source):
+            why = f"arithmetic has gained the flag {new_flags[0]}, which allows another result"
+            return Refinement(Verdict.NO, "fast-math", why)
+        found = _for_witness(witness, source, limit)
+        if found.verdict is Verdict.NO or found.is_vacuous:
+            return found
+        results.append(found.verdict)
+    if Verdict.INCONCLUSIVE in results:
+        return None
+    return REFINES if witnesses.is_exhaustive else _SAMPLED
+
+
+def _new_rewrites(witness: Behaviour, source: Behaviour) -> list[str]:
+    """The flags that allow the target to be rewritten, and that the source has nowhere."""
+    used = frozenset().union(*(trace.rewrites for trace in witness.traces))
+    if (
+        not used
+        or not source.runs
+        or any(each.ending is Ending.UNDECIDED for each in source.traces)
+    ):
+        return []
+    return sorted(used - source.runs.program.dependencies.rewriting_flags)
+
+
+def _for_witness(witness: Behaviour, source: Behaviour, limit: int | None) -> Refinement:
+    """Whether the source can do what the target does in one execution."""
+    assert source.runs is not None
+    found = _on_every_path(witness, source, limit)
+    if found.verdict is not Verdict.INCONCLUSIVE:
+        return found
+    if settled := _among(witness, source.runs.few, limit):
+        return settled
+    shown = [each for each in witness.traces[0].observations() if isinstance(each, int)]
+    imitation = Witnesses([source.runs.witness(Picker(preferred=shown))], is_exhaustive=False)
+    return _among(witness, imitation, limit) or _among(witness, source.runs.many, limit) or found
+
+
+def _among(witness: Behaviour, sources: Witnesses, limit: int | None) -> Refinement | None:
+    differences = []
+    for source in sources.behaviours:
+        found = _VACUOUS if source.is_undefined else _on_every_path(witness, source, limit)
+        if found.verdict is Verdict.YES:
+            return found
+        if found.verdict is Verdict.NO:
+            differences.append(found)
+    is_certain = sources.is_exhaustive and len(differences) == len(sources.behaviours)
+    return differences[0] if is_certain else None
+
+
+def _on_every_path(target: Behaviour, source: Behaviour, limit: int | None) -> Refinement:
     """Any one trace may be impossible, so only what holds for all pairs is certain."""
-    pairs = [_worst(_compare(new, old)) for new in target.traces for old in source.traces]
-    if len({pair.verdict for pair in pairs}) == 1:
+    pairs = [_traces(new, old, limit) for new in target.traces for old in source.traces]
+    if len(pairs) == 1 or len({pair.verdict for pair in pairs}) == 1:
         return pairs[0]
     return Refinement(Verdict.INCONCLUSIVE, "undecided", "it depends on a branch on an unknown")
 
 
-def _worst(parts: Iterable[Refinement]) -> Refinement:
-    worst = _REFINES
-    for part in parts:
-        if part.verdict is Verdict.NO:
-            return part
-        if worst.verdict is Verdict.YES:
-            worst = part
-    return worst
+def _undecided(why: str) -> Refinement:
+    return Refinement(Verdict.INCONCLUSIVE, "undecided", why)
 
 
-def _compare(target: Trace, source: Trace) -> Iterator[Refinement]:
+def _traces(target: Trace, source: Trace, limit: int | None) -> Refinement:
     if source.ending is Ending.UNDEFINED:
-        return
+        return REFINES
     if source.ending is Ending.UNDECIDED:
-        yield Refinement(Verdict.INCONCLUSIVE, "undecided", f"in the original: {source.reason}")
-        return
-    if target.ending is Ending.UNDEFINED:
-        yield Refinement(Verdict.NO, "undefined", f"new undefined behaviour: {target.reason}")
-    yield from _compare_calls(target, source)
-    if target.ending is Ending.UNDECIDED:
-        yield Refinement(Verdict.INCONCLUSIVE, "undecided", target.reason)
-        return
-    yield from _compare_values("result", "the result", target.result, source.result)
-    yield from _compare_memory("memory", "", target.memory, source.memory)
-
-
-def _compare_calls(target: Trace, source: Trace) -> Iterator[Refinement]:
-    for number, (new, old) in enumerate(zip(target.calls, source.calls, strict=False), 1):
-        call = f"external call {number}"
-        if new.callee != old.callee:
-            yield Refinement(Verdict.NO, "calls", f"{call} is to @{new.callee}, not @{old.callee}")
-        yield from _compare_values("calls", f"an argument of {call}", new.arguments, old.arguments)
-        yield from _compare_memory("calls", f"at {call}, ", new.memory, old.memory)
-    made, due = len(target.calls), len(source.calls)
-    if made > due or (made < due and target.ending is Ending.RETURNED):
-        yield Refinement(Verdict.NO, "calls", f"there are {made} external calls, not {due}")
-
-
-def _compare_values(aspect: str, what: str, target: Datum, source: Datum) -> Iterator[Refinement]:
-    new_scalars, old_scalars = list(scalars(target)), list(scalars(source))
-    if len(new_scalars) != len(old_scalars):
-        yield Refinement(Verdict.INCONCLUSIVE, aspect, f"{what} has another type")
-        return
-    for new, old in zip(new_scalars, old_scalars, strict=True):
-        if (verdict := _scalar_verdict(new, old)) is not Verdict.YES:
-            yield Refinement(verdict, aspect, f"{what} is {target!r}, and was {source!r}")
-
-
-def _compare_memory(
-    aspect: str, when: str, target: Snapshot, source: Snapshot
-) -> Iterator[Refinement]:
-    for name, old_data in source.items():
-        new_data = target.get(name)
-        if new_data is None or len(new_data) != len(old_data):
-            yield Refinement(Verdict.INCONCLUSIVE, aspect, f"{name} is hidden or has another size")
-        elif new_data != old_data:
-            for offset, (new, old) in enumerate(zip(new_data, old_data, strict=True)):
-                if (verdict := _byte_verdict(new, old)) is not Verdict.YES:
-                    why = f"{when}byte {offset} of {name} is {new!r}, and was {old!r}"
-                    yield Refinement(verdict, aspect, why)
-
-
-def _byte_verdict(target: Byte, source: Byte) -> Verdict:
-    if isinstance(target, Fragment) and isinstance(source, Fragment):
-        alike = (target.space, target.position) == (source.space, source.position)
-        return _scalar_verdict(target.pointer, source.pointer) if alike else Verdict.INCONCLUSIVE
-    if not isinstance(target, (tuple, Fragment)) and not isinstance(source, (tuple, Fragment)):
-        return _scalar_verdict(target, source)
-    return _worst(map(Refinement, map(_scalar_verdict, bits_of(target), bits_of(source)))).verdict
-
-
-def _scalar_verdict(target: Scalar, source: Scalar) -> Verdict:
-    if source is POISON:
-        return Verdict.YES
-    if isinstance(source, Unknown) and source.doubt is Doubt.POISON:
-        return Verdict.INCONCLUSIVE
-    if target is POISON:
-        return Verdict.NO
-    if isinstance(target, Pointer) or isinstance(source, Pointer):
-        return _pointer_verdict(target, source)
-    if isinstance(target, Address) and isinstance(source, Address):
-        alike = (target.scale, target.offset) == (source.scale, source.offset)
-        if alike and _is_same_object(target.allocation, source.allocation):
-            return Verdict.YES
-    return _bits_verdict(target, source)
-
-
-def _bits_verdict(target: int | Unknown, source: int | Unknown) -> Verdict:
-    (new, new_mask), (old, old_mask) = known_and_mask(target), known_and_mask(source)
-    doubt = target.doubt if isinstance(target, Unknown) else None
-    newly_open = new_mask & ~old_mask
-    if (new ^ old) & ~(new_mask | old_mask) or (newly_open and doubt is Doubt.UNDEF):
-        return Verdict.NO
-    source_is_exact = isinstance(source, int) or source.doubt is Doubt.UNDEF
-    if source_is_exact and not newly_open and doubt is not Doubt.POISON:
-        return Verdict.YES
-    return Verdict.INCONCLUSIVE
-
-
-def _pointer_verdict(target: Scalar, source: Scalar) -> Verdict:
-    if not (isinstance(target, Pointer) and isinstance(source, Pointer)):
-        return Verdict.INCONCLUSIVE
-    if _is_same_object(target.allocation, source.allocation):
-        return Verdict.YES if target.offset == source.offset else Verdict.NO
-    distinct = all(
-        each.allocation.shared and not each.allocation.mergeable for each in (target, source)
+        return _undecided(f"in the original: {source.reason}")
+    matcher = Matcher()
+    unmodelled = min(
+        filter(None, (source.unmodelled, target.unmodelled)), key=lambda each: each[1], default=None
     )
-    return Verdict.NO if distinct else Verdict.INCONCLUSIVE
+    certain = unmodelled[1] if unmodelled else len(source.calls)
+    early = REFINES
+    for number, calls in enumerate(zip(target.calls, source.calls, strict=False)):
+        if calls[0].callee != calls[1].callee and any(each.is_library for each in calls):
+            return _undecided(f"a call to @{calls[1].callee} is one to @{calls[0].callee} now")
+        early = worst((early, *_call(matcher, number + 1, *calls)))
+        if early.verdict is Verdict.NO:
+            found, unmodelled = early, unmodelled if number >= certain else None
+            break
+    else:
+        found = worst((early, worst(_after_calls(matcher, target, source, limit))))
+    if found.verdict is Verdict.NO and source.disputed:
+        return _undecided(f"the original may be undefined: {source.disputed}")
+    if found.verdict is Verdict.NO and unmodelled:
+        return _undecided(f"what @{unmodelled[0]} does is not modelled")
+    return found
 
 
-def _is_same_object(target: Allocation, source: Allocation) -> bool:
-    return target.shared and source.shared and target.name == source.name
+def _call(
+    matcher: Matcher, number: int, new: ExternalCall, old: ExternalCall
+) -> Iterator[Refinement]:
+    name = f"external call {number}"
+    if new.callee != old.callee:
+        yield Refinement(Verdict.NO, "calls", f"{name} is to @{new.callee}, not @{old.callee}")
+        return
+    yield from matcher.calls(new, old, name)
+    for claim in sorted(new.claims - old.claims):
+        yield Refinement(Verdict.NO, "calls", f"{name} is now taken to be {claim}, and need not be")
+    for index in sorted(new.uncaptured - old.uncaptured):
+        if any(each.allocation.writable for each in pointers_in(old.arguments[index : index + 1])):
+            why = f"{name} is now taken not to capture argument {index}, and it may"
+            yield Refinement(Verdict.NO, "calls", why)
+
+
+def _after_calls(
+    matcher: Matcher, target: Trace, source: Trace, limit: int | None
+) -> Iterator[Refinement]:
+    made, due = len(target.calls), len(source.calls)
+    if target.ending is Ending.UNDEFINED or target.stop is NotProvided:
+        yield Refinement(Verdict.NO, "undefined", f"new undefined behaviour: {target.reason}")
+    if target.ending is Ending.HALTED and source.ending is not Ending.HALTED:
+        yield Refinement(Verdict.NO, "termination", f"it no longer ends: {target.reason}")
+    if made > due or (made < due and target.ending is not Ending.UNDECIDED):
+        rest: Sequence[ExternalCall] = target.calls[due:] or source.calls[made:]
+        verdict = Verdict.INCONCLUSIVE if all(each.is_library for each in rest) else Verdict.NO
+        yield Refinement(verdict, "calls", f"there are {made} external calls, not {due}")
+    if target.ending is Ending.UNDECIDED:
+        yield _too_slow(target, source, limit) or _undecided(target.reason)
+        return
+    if target.ending is not source.ending:
+        old, new = (each.reason or "it returns" for each in (source, target))
+        yield Refinement(Verdict.NO, "termination", f"{new}, where before {old}")
+    yield from compare_volatile(matcher, target.volatile, source.volatile)
+    yield from matcher.values("result", "the result", target.result, source.result)
+    yield from matcher.memory("memory", "", target.view, source.view)
+    for number in sorted(target.queries.keys() - source.queries.keys()):
+        why = f"@{target.queries[number]} is called as it was not before, and is not speculatable"
+        yield Refinement(Verdict.NO, "calls", why)
+
+
+def _too_slow(target: Trace, source: Trace, limit: int | None) -> Refinement | None:
+    if target.stop is not Exhausted or limit is None:
+        return None
+    if target.work >= limit:
+        why = f"it has not ended after {target.work} steps, and the original took {source.work}"
+        return Refinement(Verdict.NO, "termination", why)
+    if target.depth >= DEEPEST_CALL >= 4 * source.depth:
+        why = f"{target.reason}, and in the original {source.depth} deep"
+        return Refinement(Verdict.NO, "termination", why)
+    return None

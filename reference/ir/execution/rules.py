@@ -6,9 +6,11 @@ operands that are poison or unknown.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import product, repeat
 from typing import Any, Final, TypeAlias, TypeVar
 
+from llconform.reference.ir.execution.choices import over_options, possibilities, varies
 from llconform.reference.ir.execution.machine import Frame, Rule
 from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour
 from llconform.reference.ir.execution.values import (
@@ -16,6 +18,7 @@ from llconform.reference.ir.execution.values import (
     Bits,
     Datum,
     Doubt,
+    Pointer,
     Scalar,
     Unknown,
     computed_doubt,
@@ -122,36 +125,26 @@ def strict(
         return known_rule(op, *operands)  # type: ignore[return-value]
 
     def approximate(op: Op, *operands: Any) -> Scalar:
-        if estimate and not op.flags and (estimated := estimate(op, *operands)) is not None:
-            return estimated
-        doubt = computed_doubt(operands)
-        if sum(known_and_mask(each)[1].bit_count() for each in operands) <= _MOST_BITS_TO_TRY:
-            results = [apply(op, *known) for known in product(*map(possibilities, operands))]
-            return one_of(results, result_width(op), doubt)
-        return unknown(result_width(op), Doubt.POISON if can_poison or op.flags else doubt)
+        bits, doubt = result_width(op), computed_doubt(operands)
+        cover: Scalar | None = estimate(op, *operands) if estimate and not op.flags else None
+        if cover is None:
+            cover = unknown(bits, Doubt.POISON if can_poison or op.flags else doubt)
+            if sum(known_and_mask(each)[1].bit_count() for each in operands) <= _MOST_BITS_TO_TRY:
+                results = [apply(op, *known) for known in product(*map(possibilities, operands))]
+                cover = one_of(results, bits, doubt)
+        return over_options(partial(apply, op), operands, cover, bits)
 
     return apply
 
 
-def possibilities(value: int | Unknown) -> Iterator[int]:
-    known, mask = known_and_mask(value)
-    subset = mask
-    while subset:
-        yield known | subset
-        subset = (subset - 1) & mask
-    yield known
-
-
 def require_defined(value: Datum, what: str) -> None:
     """Undefined behaviour if any part of `value` is poison or `undef`."""
-    doubts = {
-        part.doubt if isinstance(part, Unknown) else part
-        for part in scalars(value)
-        if part is POISON or isinstance(part, Unknown)
-    }
-    if POISON in doubts or Doubt.UNDEF in doubts:
-        raise UndefinedBehaviour(f"{what} is {'poison' if POISON in doubts else 'undef'}")
-    if doubts - {Doubt.FIXED}:
+    if isinstance(value, (int, Pointer)):
+        return
+    parts = [part for part in scalars(value) if not isinstance(part, (int, Pointer))]
+    if POISON in parts or any(map(varies, parts)):
+        raise UndefinedBehaviour(f"{what} is {'poison' if POISON in parts else 'undef'}")
+    if any(isinstance(part, Unknown) and part.doubt is not Doubt.FIXED for part in parts):
         raise Undecided(f"{what} may be undef or poison")
 
 

@@ -1,4 +1,4 @@
-"""The two ways a run can end before its function returns."""
+"""The ways a run can end before its function returns."""
 
 
 class Stop(Exception):
@@ -11,3 +11,22 @@ class UndefinedBehaviour(Stop):
 
 class Undecided(Stop):
     """What happens next depends on something that the interpreter does not know."""
+
+
+class Exhausted(Undecided):
+    """The run is too long, or its calls are nested too deep."""
+
+
+class NotProvided(Undecided):
+    """The run needs memory that this environment does not have, and another might.
+
+    That says nothing about a source. In a target whose source did without, it is undefined.
+    """
+
+
+class Halt(Stop):
+    """A trap, or a call that never returns."""
+
+
+class Unwind(Stop):
+    """An exception is in flight."""

@@ -12,13 +12,14 @@ have there, so whatever is concluded from its known bits holds for all of them.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import TYPE_CHECKING, Final, TypeAlias, cast
 
-from llconform.reference.ir.model import ArrayType, StructType, Type, VectorType
+from llconform.reference.ir.model import ArrayType, PointerType, StructType, Type, VectorType
 
 if TYPE_CHECKING:
+    from llconform.reference.ir.execution.attributes.effects import Binding
     from llconform.reference.ir.execution.memory import Allocation
 
 
@@ -55,6 +56,8 @@ class Unknown:
 
     def __repr__(self) -> str:
         kind = ("unknown", "undef", "perhaps undef", "perhaps poison")[self.doubt]
+        if not self.known and not self.mask & (self.mask + 1) and self.mask.bit_length() % 8 == 0:
+            return kind
         return f"{kind} ({self.known:#x} outside the bits {self.mask:#x})"
 
 
@@ -64,6 +67,11 @@ class Pointer:
 
     allocation: "Allocation"
     offset: int
+    #: The arguments of calls that it is based on, where their attributes make that matter.
+    origins: "tuple[Binding, ...]" = field(default=(), compare=False)
+
+    def moved(self, distance: int) -> "Pointer":
+        return Pointer(self.allocation, self.offset + distance, self.origins)
 
     @property
     def is_in_bounds(self) -> bool:
@@ -82,6 +90,11 @@ Datum: TypeAlias = "Scalar | tuple[Datum, ...]"
 
 def ones(bits: int) -> int:
     return (1 << bits) - 1
+
+
+def space_of(type: Type) -> int:
+    """The address space of a pointer, or of a vector of them."""
+    return cast(PointerType, type.scalar).address_space
 
 
 def partly_known(known: int, mask: int, doubt: Doubt) -> int | Unknown:
@@ -129,12 +142,13 @@ def one_of(candidates: Iterable[Scalar], bits: int, doubt: Doubt = Doubt.FIXED) 
     return partly_known(ever_one, ever_one & ever_zero, doubt)
 
 
-def filled(type: Type, scalar: Callable[[Type], Scalar]) -> Datum:
+def filled(type: Type, scalar: Callable[[Type], Scalar], vscale: int = 1) -> Datum:
     """A value of `type`, made of what `scalar` gives for the type of each scalar in it."""
     if isinstance(type, StructType):
-        return tuple(filled(element, scalar) for element in type.elements)
+        return tuple(filled(element, scalar, vscale) for element in type.elements)
     if isinstance(type, (ArrayType, VectorType)):
-        return tuple(filled(type.element, scalar) for _ in range(type.count))
+        count = type.count * (vscale if isinstance(type, VectorType) and type.scalable else 1)
+        return tuple(filled(type.element, scalar, vscale) for _ in range(count))
     return scalar(type)
 
 

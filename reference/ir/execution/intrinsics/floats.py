@@ -111,7 +111,7 @@ def ldexp(op: Op, a: int, exponent: int) -> Bits:
     type, power = operand_format(op), signed(exponent, op.operands[1].type.scalar.primitive_bits)
     scale = Fraction(2) ** max(-_BEYOND_EVERY_RANGE, min(power, _BEYOND_EVERY_RANGE))
     exact = reals.multiply(reals.to_real(type, a), scale)
-    return result(op, exact, signaling=reals.is_signaling(type, a))
+    return result(op, exact, [a])
 
 
 def is_fpclass(op: Op, a: int, classes: int) -> Bits:

@@ -72,13 +72,13 @@ def ctpop(op: Op, a: int) -> Bits:
 
 
 @scalar_rule("llvm.ctlz", can_poison=True)
-def ctlz(op: Op, a: int, zero_is_poison: int) -> Bits:
+def ctlz(op: Op, a: int, zero_is_poison: int = 0) -> Bits:
     """How many zeros are above the highest set bit. For zero, the width, or poison on request."""
     return POISON if zero_is_poison and not a else width(op) - a.bit_length()
 
 
 @scalar_rule("llvm.cttz", can_poison=True)
-def cttz(op: Op, a: int, zero_is_poison: int) -> Bits:
+def cttz(op: Op, a: int, zero_is_poison: int = 0) -> Bits:
     """How many zeros are below the lowest set bit. For zero, the width, or poison on request."""
     if not a:
         return POISON if zero_is_poison else width(op)

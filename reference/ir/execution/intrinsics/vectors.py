@@ -1,4 +1,4 @@
-"""Intrinsics on whole vectors. A scalable vector has its least length: `vscale` is 1."""
+"""Intrinsics on whole vectors."""
 
 from functools import reduce
 from typing import Final
@@ -6,7 +6,7 @@ from typing import Final
 from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.opcodes.elements import Vector
 from llconform.reference.ir.execution.rules import Op, rule, stand_in
-from llconform.reference.ir.execution.values import Datum, scalars
+from llconform.reference.ir.execution.values import POISON, Datum, scalars
 
 #: The rule with which each reduction combines two lanes.
 _REDUCTIONS: Final = {
@@ -36,7 +36,8 @@ for _name, _combiner in _REDUCTIONS.items():
 @rule("llvm.vscale")
 def vscale(frame: Frame, op: Op) -> Datum:
     """The multiple of its least length that every scalable vector has."""
-    return 1
+    vscale = frame.layout.vscale
+    return POISON if vscale >> op.type.primitive_bits else vscale
 
 
 @rule("llvm.vector.reverse", "llvm.experimental.vector.reverse")
@@ -49,4 +50,6 @@ def reverse(frame: Frame, op: Op, vector: Vector) -> Datum:
 def stepvector(frame: Frame, op: Op) -> Datum:
     """0, 1, 2 and so on."""
     lane = op.type.scalar.primitive_bits
-    return tuple(number % (1 << lane) for number in range(op.type.primitive_bits // lane))
+    return tuple(
+        number % (1 << lane) for number in range(frame.layout.size_in_bits(op.type) // lane)
+    )

@@ -1,13 +1,14 @@
 """Allocating, reading and writing memory. There is one thread, so orderings have no effect."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Final
 
-from llconform.reference.ir.execution import memory
-from llconform.reference.ir.execution.encoding import decode, encode
+from llconform.reference.ir.execution import access
+from llconform.reference.ir.execution.attributes import effects
+from llconform.reference.ir.execution.attributes.values import apply_metadata
+from llconform.reference.ir.execution.encoding import decode, encode, has_foreign_padding
 from llconform.reference.ir.execution.machine import Frame
-from llconform.reference.ir.execution.memory import Allocation, Life
-from llconform.reference.ir.execution.promises import keep_metadata
+from llconform.reference.ir.execution.memory import Byte, Life, Storage
 from llconform.reference.ir.execution.rules import require_known, rule, stand_in
 from llconform.reference.ir.execution.stops import Undecided
 from llconform.reference.ir.execution.values import (
@@ -16,7 +17,7 @@ from llconform.reference.ir.execution.values import (
     Doubt,
     Pointer,
     Scalar,
-    Unknown,
+    filled,
     mapped,
     unknown,
 )
@@ -26,25 +27,27 @@ from llconform.reference.ir.model import (
     AtomicRMW,
     Call,
     CmpXchg,
+    Compare,
     Fence,
     Function,
+    GetElementPtr,
     Load,
     MemoryAccess,
+    PointerType,
+    Poison,
     Store,
     Type,
     Value,
 )
-
-#: Fuel is spent on memory too, one unit for so many bytes.
-BYTES_PER_FUEL: Final = 256
 
 
 @rule("alloca")
 def alloca(frame: Frame, op: Alloca, count: Scalar) -> Datum:
     """A new object, full of `undef`, that lasts until the function returns."""
     size = frame.layout.alloc_size(op.allocated_type) * require_known(count, "an alloca's count")
-    allocation = Allocation(f"%{op.name}", size, op.align, op.type.address_space)
-    frame.machine.spend(size // BYTES_PER_FUEL)
+    machine, space = frame.machine, op.type.address_space
+    allocation = machine.allocate(f"%{op.name}", size, op.align, space, Storage.STACK)
+    machine.spend(size // access.BYTES_PER_FUEL)
     if _has_lifetime_start(op):
         allocation.life = Life.DORMANT
     frame.stack.append(allocation)
@@ -56,34 +59,53 @@ def _has_lifetime_start(pointer: Value) -> bool:
         if isinstance(user, Call):
             if isinstance(user.callee, Function) and "llvm.lifetime.start" in user.callee.name:
                 return True
-        elif getattr(user, "opcode", None) == "bitcast" and _has_lifetime_start(user):
+        elif _keeps_address(user) and _has_lifetime_start(user):
             return True
     return False
 
 
-def _read(frame: Frame, op: MemoryAccess, type: Type, pointer: Scalar) -> Datum:
-    size = frame.layout.store_size(type)
-    place = frame.access(op.pointer.type, pointer, size, op.align)
-    value = decode(type, memory.read(place, size, frame.version), frame.layout)
+def _keeps_address(user: Value) -> bool:
+    if isinstance(user, GetElementPtr):
+        return all(getattr(index, "is_null", False) for index in user.indices)
+    return getattr(user, "opcode", None) in ("bitcast", "addrspacecast")
 
-    def drawn(_: Type, scalar: Scalar) -> Scalar:
-        if isinstance(scalar, Unknown) and scalar.doubt is Doubt.UNDEF:
-            return frame.machine.chance(scalar.known, scalar.mask, Doubt.UNDEF)
+
+def decoded(frame: Frame, type: Type, data: Sequence[Byte]) -> Datum:
+    """The value that loaded bytes make."""
+    machine = frame.machine
+    value = decode(type, data, frame.layout)
+    if type.primitive_bits % 8 and has_foreign_padding(type, data, frame.layout):
+        machine.dispute(f"a value of type {type} is loaded that was not stored as one")
+
+    def resolved(part: Type, scalar: Scalar) -> Scalar:
+        if isinstance(part, PointerType) and isinstance(scalar, int):
+            return machine.placement.pointer(scalar, part.address_space)
         return scalar
 
-    return value if isinstance(value, int) else mapped(type, value, drawn)
+    return value if type.primitive_bits else mapped(type, value, resolved)
+
+
+def _read(frame: Frame, op: MemoryAccess, type: Type, pointer: Scalar) -> Datum:
+    size = frame.layout.store_size(type)
+    if not size:
+        return filled(type, lambda _: 0)
+    place = access.locate(frame, op.pointer.type, pointer, size, op.align, volatile=op.volatile)
+    return decoded(frame, type, access.load(frame, op, place, size, volatile=op.volatile))
 
 
 def _write(frame: Frame, op: MemoryAccess, type: Type, pointer: Scalar, value: Datum) -> None:
-    data = encode(type, value, frame.layout)
-    memory.write(frame.access(op.pointer.type, pointer, len(data), op.align), data)
+    data, volatile = encode(type, value, frame.layout), op.volatile
+    if not data:
+        return
+    place = access.locate(frame, op.pointer.type, pointer, len(data), op.align, volatile=volatile)
+    access.store(frame, op, place, data, volatile=volatile)
 
 
 @rule("load")
 def load(frame: Frame, op: Load, pointer: Scalar) -> Datum:
     """The value that the bytes at the pointer make."""
     value = _read(frame, op, op.type, pointer)
-    return keep_metadata(frame, op.attachments, op.type, value) if op.attachments else value
+    return apply_metadata(frame, op.attachments, op.type, value) if op.attachments else value
 
 
 @rule("store")
@@ -96,6 +118,8 @@ def store(frame: Frame, op: Store, value: Datum, pointer: Scalar) -> Datum:
 @rule("fence")
 def fence(frame: Frame, op: Fence) -> Datum:
     """Nothing that one thread can see."""
+    if not op.sync_scope:
+        effects.forbid(frame.machine, "nosync", "has a fence")
     return ()
 
 
@@ -104,10 +128,12 @@ def cmpxchg(frame: Frame, op: CmpXchg, pointer: Scalar, expected: Scalar, new: S
     """Store `new` if `expected` is there. Gives the old value, and whether it was stored."""
     type = op.expected.type
     old = _read(frame, op, type, pointer)
-    if not (isinstance(old, int) and isinstance(expected, int)):
-        raise Undecided("cmpxchg compares values that are not plain numbers")
+    comparison = Compare("icmp", "eq", Poison(type), Poison(type))
+    is_equal = frame.machine.rules["icmp"](frame, comparison, old, expected)
+    if not isinstance(is_equal, int):
+        raise Undecided("cmpxchg compares values that are not known")
     # A weak exchange may fail for no reason.
-    succeeds = old == expected and not (op.weak and frame.machine.fork(2))
+    succeeds = is_equal and not (op.weak and frame.machine.fork(2))
     _write(frame, op, type, pointer, new if succeeds else old)
     return old, int(succeeds)
 

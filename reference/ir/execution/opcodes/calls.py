@@ -1,38 +1,34 @@
-"""`call`: of a defined function, an intrinsic, or a function outside the module."""
+"""`call`: of a defined function, an intrinsic, the C library, or a function outside the module."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import Final, cast
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Final
 
-from llconform.reference.ir.execution.activation import activate
-from llconform.reference.ir.execution.behaviour import ExternalCall
+from llconform.reference.ir.execution.activation import activate, check_return, copied_by_value
+from llconform.reference.ir.execution.attributes import effects
+from llconform.reference.ir.execution.attributes.values import apply_attributes, apply_metadata
 from llconform.reference.ir.execution.fast_math import under_flags
+from llconform.reference.ir.execution.library.names import is_library_function, library_rule
 from llconform.reference.ir.execution.machine import Frame
-from llconform.reference.ir.execution.promises import keep_attributes, keep_metadata
+from llconform.reference.ir.execution.memory import Life, Storage
+from llconform.reference.ir.execution.opcodes.constants import is_interposable
+from llconform.reference.ir.execution.outside.calls import call_library, call_outside
 from llconform.reference.ir.execution.rules import require_defined, rule
-from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour
-from llconform.reference.ir.execution.values import Datum, Pointer, mapped, ones
+from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour, Unwind
+from llconform.reference.ir.execution.values import POISON, Datum, Pointer, filled, mapped, scalars
 from llconform.reference.ir.model import (
+    EMPTY_ATTRIBUTE_LIST,
     VOID,
     CallBase,
     Function,
     InlineAsm,
-    IntType,
-    MemoryEffects,
+    ValueAsMetadata,
 )
 
 _TYPE_SUFFIXES: Final = re.compile(r"(\.((nx)?v\d+)?(i\d+|b?f\d+|ppcf128|p\d+.*))+$")
-#: Passes know what these do, and may add, drop or exchange calls to them.
-_C_LIBRARY: Final = re.compile(
-    r"_.*|(mem|str|stp|wcs|ato|is|to)[a-z]+|\w*(alloc|printf|scanf)|f?(put|get)(s|c|char)"
-    r"|free|f(write|read)|b(cmp|copy|zero)|l*abs|f[fl]sl*|exit|abort"
-)
-#: With one of these, a call need not happen, or need not see all of memory.
-_LIMITED_EFFECTS: Final = (
-    *("memory", "readnone", "readonly", "writeonly", "argmemonly"),
-    *("inaccessiblememonly", "inaccessiblemem_or_argmemonly"),
-)
+#: Bundles that only describe the call.
+_HARMLESS_BUNDLES: Final = frozenset({"funclet", "kcfi", "convergencectrl", "cfguardtarget"})
 
 
 @lru_cache(maxsize=1024)
@@ -46,36 +42,58 @@ def call(frame: Frame, op: CallBase, *operands: Datum) -> Datum:
     """Run the callee. Undefined unless it is a function with the call's calling convention."""
     if isinstance(op.callee, InlineAsm):
         return _assembly(op.callee)
-    callee = _function_at(operands[-1])
+    machine, callee = frame.machine, _callee(frame, op, operands[-1])
+    declared = callee.attributes if isinstance(callee, Function) else EMPTY_ATTRIBUTE_LIST
+    arguments, copies = list(operands[: op.argument_count]), []
+    for index in range(len(arguments)) if op.attributes.parameters or declared.parameters else ():
+        type, given = op.operands[index].type, op.attributes.parameter(index)
+        arguments[index] = apply_attributes(frame, given, type, arguments[index])
+        if "byval" in (both := declared.parameter(index) | given):
+            copy = arguments[index] = copied_by_value(frame, op, both, type, arguments[index])
+            copies.append(copy.allocation)
+
+    name = f"the call to @{callee.name if isinstance(callee, Function) else callee}"
+    scope = effects.enter(machine, name, op.attributes, arguments, (frame, op))
+    try:
+        result = _dispatch(frame, op, callee, arguments)
+    except Unwind:
+        effects.leave(machine, scope, (), unwinds=True)
+        raise
+    finally:
+        for allocation in copies:
+            allocation.life = Life.FREED
+    result = effects.leave(machine, scope, result)
+    check_return(name, op.attributes, arguments, result)
+    if op.flags:
+        result = _under_flags(frame, op, arguments, result)
+    result = apply_attributes(frame, op.attributes.result, op.type, result)
+    return apply_metadata(frame, op.attachments, op.type, result) if op.attachments else result
+
+
+def _callee(frame: Frame, op: CallBase, address: Datum) -> Function | str:
+    """The function at an address, or a name for one that the outside has passed in."""
+    if not isinstance(address, Pointer):
+        require_defined(address, "the callee")
+        if address == 0 and not frame.null_is_valid(op.callee.type):
+            raise UndefinedBehaviour("a call through a null pointer")
+        raise Undecided("the callee is no known function")
+    allocation = address.allocation
+    callee = allocation.code
+    if "callees" in op.attachments:
+        listed = (each for each in op.attachments["callees"].children())
+        if all(isinstance(each, ValueAsMetadata) and each.value is not callee for each in listed):
+            raise UndefinedBehaviour("the callee is none of those in !callees")
+    if allocation.storage is Storage.OUTSIDE and allocation.shared and not address.offset:
+        return f"({allocation.name})"
+    if not isinstance(callee, Function) or address.offset:
+        raise Undecided("the callee is no known function")
     if callee.value_type.erased is not op.function_type.erased:
         raise Undecided(f"@{callee.name} is called with another type")
     if callee.calling_convention != op.calling_convention:
+        if callee.is_declaration or is_interposable(callee):
+            raise Undecided(f"@{callee.name} is declared with another calling convention")
         raise UndefinedBehaviour(f"@{callee.name} is called with another calling convention")
-    arguments = [
-        keep_attributes(frame, op.attributes.parameter(index), argument.type, operands[index])
-        for index, argument in enumerate(op.arguments)
-    ]
-    if callee.is_intrinsic:
-        result = _intrinsic(frame, op, callee, arguments)
-    else:
-        if callee.is_declaration:
-            result = _external(frame, op, callee, arguments)
-        else:
-            result = activate(frame.machine, callee, arguments)
-        if op.flags:
-            result = mapped(op.type, result, lambda type, part: under_flags(op.flags, type, part))
-    if "noreturn" in op.attributes.function:
-        raise UndefinedBehaviour("a noreturn call returns")
-    result = keep_attributes(frame, op.attributes.result, op.type, result)
-    return keep_metadata(frame, op.attachments, op.type, result) if op.attachments else result
-
-
-def _function_at(address: Datum) -> Function:
-    if isinstance(address, Pointer) and not address.offset:  # noqa: SIM102
-        if isinstance(address.allocation.code, Function):
-            return address.allocation.code
-    require_defined(address, "the callee")
-    raise Undecided("the callee is no known function")
+    return callee
 
 
 def _assembly(assembly: InlineAsm) -> Datum:
@@ -84,32 +102,58 @@ def _assembly(assembly: InlineAsm) -> Datum:
     return ()
 
 
-def _intrinsic(frame: Frame, op: CallBase, callee: Function, arguments: Sequence[Datum]) -> Datum:
-    meaning = frame.machine.rules.get(intrinsic_name(callee.name))
-    if meaning is None:
-        raise Undecided(f"@{callee.name} is an unknown intrinsic")
-    return meaning(frame, op, *arguments)
+def _under_flags(frame: Frame, op: CallBase, arguments: Sequence[Datum], result: Datum) -> Datum:
+    """`nnan` and `ninf` speak of the arguments too. An intrinsic has seen to that, lane by lane."""
+    restrict = partial(under_flags, op.flags)
+    if not getattr(op.callee, "is_intrinsic", False):
+        for operand, value in zip(op.operands, arguments, strict=False):
+            pairs = zip(scalars(value), scalars(mapped(operand.type, value, restrict)), strict=True)
+            if any(new is POISON and old is not POISON for old, new in pairs):
+                return filled(op.type, lambda _: POISON, frame.layout.vscale)
+    return mapped(op.type, result, restrict)
 
 
-def _external(frame: Frame, op: CallBase, callee: Function, arguments: Sequence[Datum]) -> Datum:
-    """The call is observed, changes nothing, and returns how many such calls there have been."""
-    attributes = callee.attributes.function | op.attributes.function
-    if _C_LIBRARY.fullmatch(callee.name) and "nobuiltin" not in attributes:
-        raise Undecided(f"@{callee.name} may be a function of the C library")
-    if "noreturn" in attributes or not (op.type is VOID or isinstance(op.type, IntType)):
-        raise Undecided(f"what @{callee.name} returns is not known")
-    limited = any(name in attributes for name in _LIMITED_EFFECTS)
-    effects = cast(MemoryEffects | None, attributes.keywords.get("memory"))
-    writes_its_own = effects.access("inaccessiblemem") & 2 if effects else False
-    if limited and not writes_its_own and "inaccessiblememonly" not in attributes:
-        raise Undecided(f"a call to @{callee.name} need not be kept")
-    machine = frame.machine
-    seen = tuple(
-        keep_attributes(frame, callee.attributes.parameter(index), argument.type, arguments[index])
-        for index, argument in enumerate(op.arguments)
-    )
-    machine.calls.append(
-        ExternalCall(callee.name, seen, {} if limited else machine.visible_globals())
-    )
-    result = () if op.type is VOID else len(machine.calls) & ones(op.type.primitive_bits)
-    return keep_attributes(frame, callee.attributes.result, op.type, result)
+def _dispatch(frame: Frame, op: CallBase, callee: Function | str, arguments: list[Datum]) -> Datum:
+    if isinstance(callee, Function) and callee.is_intrinsic:
+        meaning = frame.machine.rules.get(intrinsic_name(callee.name))
+        if meaning is None:
+            raise Undecided(f"@{callee.name} is not modelled")
+        return meaning(frame, op, *arguments)
+    if len(op.operands) > op.argument_count + 1:
+        for bundle in op.bundles:
+            if bundle.tag not in _HARMLESS_BUNDLES:
+                raise Undecided(f'the operand bundle "{bundle.tag}" is not modelled')
+    if isinstance(callee, str):
+        return call_outside(frame, op, callee, [op.attributes], arguments)
+    if callee.is_declaration or is_interposable(callee):
+        return _declared(frame, op, callee, arguments)
+    count = len(callee.arguments)
+    extra = [(op.operands[index].type, arguments[index]) for index in range(count, len(arguments))]
+    return activate(frame.machine, callee, arguments[:count], extra)
+
+
+def _declared(frame: Frame, op: CallBase, callee: Function, arguments: list[Datum]) -> Datum:
+    machine, name, declared = frame.machine, f"@{callee.name}", callee.attributes
+    both = declared.function | op.attributes.function
+    if "returns_twice" in both:
+        raise Undecided(f"{name} returns twice")
+    arguments = [
+        apply_attributes(frame, declared.parameter(index), op.operands[index].type, each)
+        for index, each in enumerate(arguments)
+    ]
+    perform: Callable[..., Datum] = call_outside
+    is_builtin = "builtin" in both or "nobuiltin" not in both
+    if is_builtin and (meaning := library_rule(frame, callee)):
+        return apply_attributes(frame, declared.result, op.type, meaning(frame, op, *arguments))
+    if "allockind" in both or (is_library_function(callee.name) and "noreturn" not in both):
+        perform, scope = call_library, None
+    else:
+        scope = effects.enter(machine, name, declared, arguments)
+    try:
+        result = perform(frame, op, callee.name, [op.attributes, declared], arguments)
+    except Unwind:
+        effects.leave(machine, scope, (), unwinds=True)
+        raise
+    result = effects.leave(machine, scope, result)
+    check_return(name, declared, arguments, result)
+    return apply_attributes(frame, declared.result, op.type, result)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import cast
 
 from llconform.reference.ir.execution import estimates, reals
-from llconform.reference.ir.execution.addresses import address_of, pointer_at
+from llconform.reference.ir.execution.addresses import address_of, expose, pointer_at
 from llconform.reference.ir.execution.bit_strings import regrouped
 from llconform.reference.ir.execution.fast_math import numeric, operand_format, real_rule, result
 from llconform.reference.ir.execution.machine import Frame
@@ -21,6 +21,7 @@ from llconform.reference.ir.execution.rules import (
     scalar_rule,
     width,
 )
+from llconform.reference.ir.execution.stops import Undecided
 from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
@@ -29,15 +30,11 @@ from llconform.reference.ir.execution.values import (
     Scalar,
     computed_doubt,
     scalars,
+    space_of,
     unknown,
 )
 from llconform.reference.ir.layout.offsets import signed, unsigned
-from llconform.reference.ir.model import PointerType, Type, VectorType
-
-
-def space_of(type: Type) -> int:
-    """The address space of a pointer, or of a vector of them."""
-    return cast(PointerType, type.scalar).address_space
+from llconform.reference.ir.model import PointerType, VectorType
 
 
 @scalar_rule("trunc", estimates.resize)
@@ -117,6 +114,8 @@ def ptrtoint(frame: Frame, op: Op, pointers: Datum) -> Datum:
     layout, space = frame.layout, space_of(op.operands[0].type)
 
     def convert(pointer: Scalar) -> Scalar:
+        if op.opcode == "ptrtoint":
+            expose(pointer)
         address = address_of(pointer, space, layout)
         return estimates.resized(address, layout.pointer_bits(space), result_width(op))
 
@@ -130,6 +129,8 @@ def inttoptr(frame: Frame, op: Op, addresses: Datum) -> Datum:
 
     def convert(address: Bits) -> Scalar:
         address = estimates.resized(address, width(op), layout.pointer_bits(space))
+        if isinstance(address, int):
+            return frame.machine.placement.pointer(address, space)
         return pointer_at(address, space, layout)
 
     return across(op, convert, addresses)
@@ -150,6 +151,11 @@ def addrspacecast(frame: Frame, op: Op, pointers: Datum) -> Datum:
 @rule("bitcast")
 def bitcast(frame: Frame, op: Op, value: Datum) -> Datum:
     """The same bits. Lane 0 is the least significant, or the most on a big-endian target."""
+    if not op.type.is_sized or not (width(op) and result_width(op)):
+        if isinstance(op.type.scalar, PointerType):
+            parts = tuple(scalars(value))
+            return parts if isinstance(op.type, VectorType) else parts[0]
+        raise Undecided(f"a bitcast to {op.type} is not modelled")
     order = -1 if frame.layout.big_endian else 1
     old_lanes = cast(list[Bits], list(scalars(value)))
     new_lanes = regrouped(old_lanes[::order], width(op), result_width(op))[::order]

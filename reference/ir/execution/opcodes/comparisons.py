@@ -2,15 +2,16 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Final, cast
 
 from llconform.reference.ir.execution import reals
-from llconform.reference.ir.execution.addresses import combined
+from llconform.reference.ir.execution.addresses import Address, address_of, combined
+from llconform.reference.ir.execution.choices import over_options, varies
 from llconform.reference.ir.execution.estimates import bounds, resized
 from llconform.reference.ir.execution.fast_math import numeric, operand_format
 from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.memory import Life
-from llconform.reference.ir.execution.opcodes.casts import space_of
 from llconform.reference.ir.execution.rules import RULES, across, lanewise, rule
 from llconform.reference.ir.execution.values import (
     POISON,
@@ -23,6 +24,7 @@ from llconform.reference.ir.execution.values import (
     computed_doubt,
     known_and_mask,
     partly_known,
+    space_of,
     unknown,
 )
 from llconform.reference.ir.model import Compare, PointerType
@@ -53,10 +55,25 @@ def _compare_bits(op: Compare, bits: int, a: Bits, b: Bits) -> Bits:
     # Flipping the sign bits turns the signed order into the unsigned one.
     bias = sign if op.predicate[0] == "s" else 0
     if not (isinstance(a, int) and isinstance(b, int)):
-        return _compare_unknowns(op, bits, _flipped(a, bias), _flipped(b, bias))
+        if not bias and (known := _address_and_zero(op, a, b)) is not None:
+            return known
+        cover = _compare_unknowns(op, bits, _flipped(a, bias), _flipped(b, bias))
+        return cast(Bits, over_options(partial(_compare_bits, op, bits), (a, b), cover, 1))
     if "samesign" in op.flags and (a ^ b) & sign:
         return POISON
     return int(_RELATIONS[op.predicate[-2:]](a ^ bias, b ^ bias))
+
+
+def _address_and_zero(op: Compare, a: Bits, b: Bits) -> int | None:
+    """The whole address of a place in an object is not zero."""
+    address = a if b == 0 else b if a == 0 else None
+    if not isinstance(address, Address) or address.scale != 1 or op.flags:
+        return None
+    allocation = address.allocation
+    is_whole = address.mask.bit_length() == allocation.placement.bits(allocation)
+    if is_whole and allocation.never_null and address.offset <= allocation.size:
+        return int(_RELATIONS[op.predicate[-2:]](a != 0, b != 0))
+    return None
 
 
 def _flipped(value: int | Unknown, bias: int) -> int | Unknown:
@@ -83,18 +100,34 @@ def _compare_pointers(frame: Frame, op: Compare, a: Scalar, b: Scalar) -> Bits:
     """The answer is known only if it is the same wherever the objects lie."""
     if a is POISON or b is POISON:
         return POISON
-    if not isinstance(a, Pointer) and not isinstance(b, Pointer):
-        space = space_of(op.operands[0].type)
-        whole = frame.layout.pointer_bits(space)
-        # Since LLVM 22 only the address counts, which is as wide as an index.
-        bits = frame.layout.index_bits(space) if frame.version >= 22 else whole
-        return _compare_bits(op, bits, resized(a, whole, bits), resized(b, whole, bits))
-    if "samesign" in op.flags:
-        return unknown(1, Doubt.POISON)
-    order = _order(a, b, op.predicate, frame.null_is_valid(op.operands[0].type))
-    if order is None:
-        return unknown(1, computed_doubt((a, b)))
-    return int(_RELATIONS[op.predicate[-2:]](*order))
+    type = op.operands[0].type
+    has_object = isinstance(a, Pointer) or isinstance(b, Pointer)
+    if has_object and "samesign" not in op.flags:
+        if order := _order(a, b, op.predicate, frame.null_is_valid(type)):
+            return int(_RELATIONS[op.predicate[-2:]](*order))
+        if _may_share_address(a, b):
+            return unknown(1)
+    space = space_of(type)
+    whole = frame.layout.pointer_bits(space)
+    # Since LLVM 22 only the address counts, which is as wide as an index.
+    bits = frame.layout.index_bits(space) if frame.version >= 22 else whole
+    left, right = (resized(address_of(each, space, frame.layout), whole, bits) for each in (a, b))
+    is_numeric = isinstance(left, int) and isinstance(right, int)
+    if has_object and not (is_numeric or varies(a) or varies(b)):
+        return unknown(1, Doubt.POISON if op.flags else computed_doubt((a, b)))
+    return _compare_bits(op, bits, left, right)
+
+
+def _may_share_address(a: Scalar, b: Scalar) -> bool:
+    """Whether two objects may lie at one address, whatever numbers this run has given them."""
+    if not (isinstance(a, Pointer) and isinstance(b, Pointer)) or a.allocation is b.allocation:
+        return False
+    return (
+        a.allocation.shared
+        and b.allocation.shared
+        and a.allocation.mergeable
+        and b.allocation.mergeable
+    )
 
 
 def _order(a: Scalar, b: Scalar, predicate: str, null_is_valid: bool) -> tuple[int, int] | None:
@@ -102,7 +135,11 @@ def _order(a: Scalar, b: Scalar, predicate: str, null_is_valid: bool) -> tuple[i
     is_equality = predicate in ("eq", "ne")
     if isinstance(a, Pointer) and isinstance(b, Pointer):
         if a.allocation is not b.allocation:
-            return (0, 1) if is_equality and _is_own_address(a) and _is_own_address(b) else None
+            may_merge = (a.allocation.mergeable or b.allocation.mergeable) and not (
+                a.allocation.writable or b.allocation.writable
+            )
+            are_apart = _is_own_address(a) and _is_own_address(b) and not may_merge
+            return (0, 1) if is_equality and are_apart else None
         # No object wraps around the end of memory, but one may span the change of sign.
         unsigned_inside = predicate[0] == "u" and a.is_in_bounds and b.is_in_bounds
         comparable = is_equality or unsigned_inside or a.offset == b.offset
@@ -115,10 +152,10 @@ def _order(a: Scalar, b: Scalar, predicate: str, null_is_valid: bool) -> tuple[i
 
 
 def _is_own_address(pointer: Pointer) -> bool:
-    """Whether no other object can have this address."""
+    """Whether it points at a byte of a live object."""
     allocation = pointer.allocation
     inside = 0 <= pointer.offset < allocation.size
-    return inside and allocation.life is Life.LIVE and not allocation.mergeable
+    return inside and allocation.life is Life.LIVE
 
 
 def fcmp(op: Compare, a: int, b: int) -> Bits:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import TypeAlias, cast
 
+from llconform.reference.ir.execution.choices import over_options
 from llconform.reference.ir.execution.estimates import bounds
 from llconform.reference.ir.execution.machine import Frame
+from llconform.reference.ir.execution.opcodes.constants import undef
 from llconform.reference.ir.execution.rules import Op, rule
 from llconform.reference.ir.execution.values import (
     POISON,
@@ -29,7 +31,11 @@ def _index_doubt(index: Unknown, vector: Vector) -> Doubt:
 def extractelement(frame: Frame, op: Op, vector: Vector, index: Bits) -> Datum:
     """One lane; poison if there is no such lane."""
     if isinstance(index, Unknown):
-        return one_of(vector, frame.layout.size_in_bits(op.type), _index_doubt(index, vector))
+        bits = frame.layout.size_in_bits(op.type)
+        cover = one_of(vector, bits, _index_doubt(index, vector))
+        return over_options(
+            lambda at: cast(Scalar, extractelement(frame, op, vector, at)), [index], cover, bits
+        )
     return POISON if index is POISON or index >= len(vector) else vector[index]
 
 
@@ -37,6 +43,8 @@ def extractelement(frame: Frame, op: Op, vector: Vector, index: Bits) -> Datum:
 def insertelement(frame: Frame, op: Op, vector: Vector, value: Scalar, index: Bits) -> Datum:
     """The vector with one lane replaced; all poison if there is no such lane."""
     if isinstance(index, Unknown):
+        if bounds(index)[1] >= len(vector) and index.doubt is Doubt.UNDEF:
+            return (POISON,) * len(vector)
         bits, doubt = frame.layout.size_in_bits(op.type.scalar), _index_doubt(index, vector)
         return tuple(one_of((lane, value), bits, doubt) for lane in vector)
     if index is POISON or index >= len(vector):
@@ -52,9 +60,11 @@ def shufflevector(
     both = left + right
 
     def unnamed() -> Scalar:
-        return POISON if frame.version >= 17 else frame.machine.undef(op.type.scalar)
+        return POISON if frame.version >= 17 else undef(frame, op.type.scalar)
 
     mask = op.mask if isinstance(op, ShuffleVector) else op.indices
+    if op.type.is_scalable:
+        mask *= frame.layout.vscale
     return tuple(both[lane] if lane >= 0 else unnamed() for lane in mask)
 
 

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 
 from llconform.reference.ir.execution import estimates
+from llconform.reference.ir.execution.choices import Choice, as_choice
 from llconform.reference.ir.execution.rules import (
     RULES,
     Op,
@@ -58,6 +59,8 @@ def mul(op: Op, a: int, b: int) -> Bits:
 def _can_be(value: Bits, number: int) -> bool:
     if value is POISON or (isinstance(value, Unknown) and value.doubt is Doubt.POISON):
         return True
+    if isinstance(value, Choice) and value.is_complete:
+        return number in value.options
     known, mask = known_and_mask(value)
     return number & ~mask == known
 
@@ -71,11 +74,16 @@ def _division(name: str, *, is_signed: bool) -> Callable[[RuleT], RuleT]:
         def checked(op: Op, a: Bits, b: Bits) -> Scalar:
             bits = width(op)
             if _can_be(b, 0):
-                if isinstance(b, Unknown) and b.doubt is not Doubt.UNDEF:
+                choice = as_choice(b)
+                if (
+                    isinstance(b, Unknown)
+                    and not (choice and choice.per_use and 0 in choice.options)
+                    and b.doubt is not Doubt.UNDEF
+                ):
                     raise Undecided("the divisor may be zero")
                 raise UndefinedBehaviour("division by zero, undef or poison")
             if is_signed and _can_be(b, ones(bits)) and _can_be(a, 1 << (bits - 1)):
-                if isinstance(a, int) and isinstance(b, int):
+                if all(not isinstance(x, Unknown) or x.doubt is Doubt.UNDEF for x in (a, b)):
                     raise UndefinedBehaviour("signed division overflows")
                 raise Undecided("signed division may overflow")
             return divide(op, a, b)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
+from llconform.reference.ir.execution.addresses import address_of
+from llconform.reference.ir.execution.choices import over_options
 from llconform.reference.ir.execution.machine import Frame
-from llconform.reference.ir.execution.opcodes.casts import space_of
 from llconform.reference.ir.execution.rules import across, rule
 from llconform.reference.ir.execution.values import (
     POISON,
@@ -14,6 +15,7 @@ from llconform.reference.ir.execution.values import (
     Scalar,
     Unknown,
     computed_doubt,
+    space_of,
     unknown,
 )
 from llconform.reference.ir.layout import offsets
@@ -38,7 +40,9 @@ def _moved(frame: Frame, op: GetElementPtr, base: Scalar, indices: Sequence[Scal
     ]
     if isinstance(base, Unknown) or len(known) < len(indices):
         doubt = Doubt.POISON if op.flags else computed_doubt((base, *indices))
-        return unknown(layout.pointer_bits(space), doubt)
+        bits = layout.pointer_bits(space)
+        each = lambda base, *indices: _moved(frame, op, base, indices)  # noqa: E731
+        return over_options(each, (base, *indices), unknown(bits, doubt), bits)
 
     terms, bits = list(offsets.terms(layout, op.source_type, known)), layout.index_bits(space)
     offset = offsets.offset(terms, bits)
@@ -48,8 +52,10 @@ def _moved(frame: Frame, op: GetElementPtr, base: Scalar, indices: Sequence[Scal
     if broken:
         return POISON
     if isinstance(base, Pointer):
-        return Pointer(base.allocation, signed(base.offset + offset, bits))
-    return offsets.displaced(base, offset, bits)
+        return Pointer(base.allocation, signed(base.offset + offset, bits), base.origins)
+    address = offsets.displaced(base, offset, bits)
+    # Null is based on no object, and no offset changes that.
+    return frame.machine.placement.pointer(address, space) if base else address
 
 
 def _breaks_promise(
@@ -70,10 +76,15 @@ def _breaks_promise(
     if inside and all(0 <= signed(*index) <= max(size, 1) for index, _ in terms):
         return False
     if not inside and not any(steps):
+        if flags.inbounds and not all(getattr(each, "is_null", True) for each in op.operands[1:]):
+            return True
         # Before LLVM 17, `inbounds` asked for a base in bounds even with no offset.
-        return False if frame.version >= 17 else None
+        return False if frame.version >= 17 or not flags.inbounds else None
     if not inside and flags.inbounds:
         return True
+    address = address_of(base, space_of(op.type), frame.layout)
+    if isinstance(address, int):
+        return offsets.is_poison(terms, flags, address, bits)
     if not base.is_in_bounds:
         return None
     lowest, highest = base.allocation.align, (1 << bits) - size - 1

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from llconform.reference.ir.execution.choices import Choice, any_bits, over_options
 from llconform.reference.ir.execution.fast_math import under_flags
 from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.rules import Op, lanes, rule
@@ -42,11 +43,18 @@ def _choose(frame: Frame, type: Type, condition: Scalar, if_true: Datum, if_fals
     if isinstance(condition, int):
         return if_true if condition else if_false
     if condition is POISON:
-        return filled(type, lambda _: POISON)
+        return filled(type, lambda _: POISON, frame.layout.vscale)
     others, doubt = scalars(if_false), computed_doubt([condition])
 
     def either(type: Type, one: Scalar) -> Scalar:
-        return one_of((one, next(others)), frame.layout.size_in_bits(type), doubt)
+        other, bits = next(others), frame.layout.size_in_bits(type)
+        cover = one_of((one, other), bits, doubt)
+        return over_options(
+            lambda c, a, b: POISON if c is POISON else a if c else b,
+            (condition, one, other),
+            cover,
+            bits,
+        )
 
     return mapped(type, if_true, either)
 
@@ -58,16 +66,18 @@ def freeze(frame: Frame, op: Op, value: Datum) -> Datum:
     def frozen(type: Type, scalar: Scalar) -> Scalar:
         if scalar is not POISON and not isinstance(scalar, Unknown):
             return scalar
-        every = ones(frame.layout.size_in_bits(type))
+        bits = frame.layout.size_in_bits(type)
         if scalar is POISON:
-            return frame.machine.chance(0, every, Doubt.FIXED)
-        match scalar.doubt:
-            case Doubt.UNDEF:
-                return frame.machine.chance(scalar.known, scalar.mask, Doubt.FIXED)
-            case Doubt.VARYING:
-                return Unknown(scalar.known, scalar.mask, Doubt.FIXED)
-            case Doubt.POISON:
-                return Unknown(0, every, Doubt.FIXED)
-        return scalar
+            return any_bits(0, ones(bits))
+        if scalar.doubt is Doubt.FIXED:
+            return scalar
+        if scalar.doubt is Doubt.UNDEF:
+            return any_bits(scalar.known, scalar.mask)
+        known, mask = (
+            (0, ones(bits)) if scalar.doubt is Doubt.POISON else (scalar.known, scalar.mask)
+        )
+        if isinstance(scalar, Choice) and scalar.per_use:
+            return Choice(known, mask, Doubt.FIXED, scalar.options, scalar.is_complete)
+        return Unknown(known, mask, Doubt.FIXED)
 
     return mapped(op.type, value, frozen)

@@ -5,8 +5,8 @@ from typing import Any, Final, cast
 
 from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.rules import require_defined
-from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour
-from llconform.reference.ir.execution.values import Pointer, Unknown, known_and_mask
+from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour, Unwind
+from llconform.reference.ir.execution.values import Pointer, Unknown, known_and_mask, mapped
 from llconform.reference.ir.model import (
     Block,
     Branch,
@@ -14,6 +14,8 @@ from llconform.reference.ir.model import (
     CondBranch,
     IndirectBranch,
     Invoke,
+    LandingPad,
+    Resume,
     Return,
     Switch,
     Unreachable,
@@ -63,9 +65,40 @@ def indirectbr(frame: Frame, op: IndirectBranch) -> Block:
 
 
 def invoke(frame: Frame, op: Invoke | CallBranch) -> Block:
-    """Call, and go to the normal target: nothing that can run here unwinds or jumps away."""
-    frame[op] = frame.machine.rules["call"](frame, op, *(frame[each] for each in op.operands))
+    """Call, and go to the normal target, or to the landing pad if the callee unwinds."""
+    machine = frame.machine
+    try:
+        value = machine.rules["call"](frame, op, *(frame[each] for each in op.operands))
+    except Unwind:
+        if isinstance(op, Invoke) and _lands(frame, op.unwind):
+            return op.unwind
+        raise
+    picker = machine.picker
+    frame[op] = (
+        mapped(op.type, value, lambda _, x: picker.pick(x)) if picker and value != () else value
+    )
     return op.successors[0]
+
+
+def _lands(frame: Frame, block: Block) -> bool:
+    """Whether the exception in flight enters this block."""
+    pad = next(op for op in block if op.is_exception_pad)
+    if not isinstance(pad, LandingPad) or any(each.keyword == "filter" for each in pad.clauses):
+        raise Undecided("unwinding into a funclet or a filter is not modelled")
+    caught = (frame[each] for each in pad.operands)
+    names = (each.allocation.name if isinstance(each, Pointer) else None for each in caught)
+    if pad.cleanup or not {None, f"@{frame.machine.exception}"}.isdisjoint(names):
+        return True
+    # Inlining adds the caller's clauses, and counts on the pad to check the selector.
+    frame.machine.dispute("an exception passes a landing pad that does not catch it")
+    return False
+
+
+def resume(frame: Frame, op: Resume) -> Block:
+    """Go on unwinding."""
+    if frame.machine.exception is None:
+        raise Undecided("resume has no exception in flight")
+    raise Unwind("it unwinds")
 
 
 def unreachable(frame: Frame, op: Unreachable) -> Block:
@@ -80,5 +113,6 @@ TERMINATORS: Final[dict[str, Callable[[Frame, Any], Block | None]]] = {
     "indirectbr": indirectbr,
     "invoke": invoke,
     "callbr": invoke,
+    "resume": resume,
     "unreachable": unreachable,
 }

@@ -1,0 +1,64 @@
+"""Which functions belong to the library, and the table of those that are modelled."""
+
+import re
+from collections.abc import Callable
+from typing import Final
+
+from llconform.reference.ir.execution.machine import Frame, Rule
+from llconform.reference.ir.execution.rules import RULES, RuleT
+from llconform.reference.ir.model import VOID, FloatType, Function, IntType, PointerType, Type
+
+_FAMILIES: Final = re.compile(
+    r"__\w+|_Z[nd][wal]\w+|\?\?(2|3|_U|_V)@.*|_IO_\w+|\w*(alloc|printf|scanf|_unlocked)|vec_free"
+    r"|(mem|str|stp|wcs|ato|exec|remquo|sincos|cabs|nan|modf|frexp|scalbl?n|nextafter|nexttoward)"
+    r"(?:_?(c?cpy|n?cpy|n?cat|n?cmp|n?casecmp|r?chr|n?len|n?dup|c?spn|move|pcpy|align|coll|lcat"
+    r"|lcpy|pbrk|str|xfrm|tok|tok_r|to[dfl]|tol[dl]|toull?|set|set_pattern\d+|[fil]|ll|l[ep]"
+    r"|v|v[Ppe]|vpe))?"
+)
+_NAMES: Final = frozenset(
+    """
+    access atexit bcmp bcopy bzero chmod chown clearerr closedir ctermid fclose fdopen feof ferror
+    fflush fgetc fgetpos fgets fileno flockfile fopen fopen64 fork fputc fputs fread free fseek
+    fseeko fseeko64 fsetpos fstat fstat64 fstatvfs fstatvfs64 ftell ftello ftello64 ftrylockfile
+    funlockfile fwrite getc getchar getenv getitimer getlogin_r getpwnam gets gettimeofday htonl
+    htons lchown lstat lstat64 mkdir mktime ntohl ntohs open open64 opendir pclose perror popen
+    posix_memalign pread putc putchar puts pwrite qsort read readlink reallocarray reallocf realpath
+    remove rename rewind rmdir setbuf setitimer setvbuf stat stat64 statvfs statvfs64 system times
+    tmpfile tmpfile64 uname ungetc unlink unsetenv utime utimes write
+    """.split()  # noqa: SIM905
+)
+_SIGNATURES: Final[dict[str, str]] = {}
+
+
+def is_library_function(name: str) -> bool:
+    return name in _NAMES or name in _SIGNATURES or _FAMILIES.fullmatch(name) is not None
+
+
+def library(signature: str, *names: str) -> Callable[[RuleT], RuleT]:
+    """Enter a function of the frame, the call and its arguments.
+
+    `signature` has a letter for the result and for each parameter: `v` for void, `i`
+    for an integer, `f` for a float and `p` for a pointer. It ends in `+` if more may follow.
+    """
+
+    def enter(function: RuleT) -> RuleT:
+        for name in names:
+            RULES[f"library.{name}"] = function
+            _SIGNATURES[name] = signature
+        return function
+
+    return enter
+
+
+def _letter(type: Type) -> str:
+    letters = {IntType: "i", FloatType: "f", PointerType: "p"}
+    return "v" if type is VOID else letters.get(type.__class__, "?")
+
+
+def library_rule(frame: Frame, function: Function) -> Rule | None:
+    """The meaning of a declared function, if it has the name and the type of a modelled one."""
+    signature, type = _SIGNATURES.get(function.name), function.value_type
+    if signature is None:
+        return None
+    letters = "".join(map(_letter, (type.result, *type.parameters))) + "+" * type.vararg
+    return frame.machine.rules[f"library.{function.name}"] if signature == letters else None
