@@ -7,10 +7,11 @@ low bits that alignment fixes.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Final
+from functools import partial
+from typing import TYPE_CHECKING, Final, cast
 from zlib import crc32
 
-from llconform.reference.ir.execution.choices import Picker
+from llconform.reference.ir.execution.choices import Choice, Picker, over_options
 from llconform.reference.ir.execution.values import (
     Bits,
     Doubt,
@@ -114,6 +115,10 @@ def linear(allocation: "Allocation", scale: int, offset: int, bits: int) -> int 
 
 def address_of(pointer: Scalar, space: int, layout: DataLayout) -> Bits:
     """The bits of a pointer into the address space `space`."""
+    if isinstance(pointer, Choice):
+        cover = Unknown(pointer.known, pointer.mask, pointer.doubt)
+        each = partial(address_of, space=space, layout=layout)
+        return cast(Bits, over_options(each, [pointer], cover, layout.pointer_bits(space)))
     if not isinstance(pointer, Pointer):
         return pointer
     bits, allocation = layout.pointer_bits(space), pointer.allocation
