@@ -87,7 +87,12 @@ def scope(report: Report) -> str:
             parts.append(f"{suite} ({tested} of {len(asked)})")
         elif report.only:
             parts.append(f"{suite} ({counted(tested, 'chosen requirement')})")
-        elif support.lacks or support.limits or any(each.declined for each in asked):
+        elif (
+            support.lacks
+            or support.lacks_in_ir
+            or support.limits
+            or any(each.declined for each in asked)
+        ):
             parts.append(f"{suite} (within its limits)")
         else:
             parts.append(suite)
@@ -196,8 +201,8 @@ def not_tested(report: Report) -> list[str]:
     lines += [f"{named(ids)}: {note}" for note, ids in by_note.items()]
     for suite in report.suites:
         support = Support(suite, report.implementation)
-        if suite in offered and support.lacks:
-            lines.append(f"{suite} cases with {named(sorted(support.lacks))}")
+        if suite in offered and (lacks := support.lacks | support.lacks_in_ir):
+            lines.append(f"{suite} cases with {named(sorted(lacks))}")
         lines += [
             f"{suite} cases with {name} over {most:,}"
             for name, most in sorted(support.limits.items())

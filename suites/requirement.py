@@ -45,6 +45,8 @@ class Family(Generic[CaseT]):
     #: Small valid cases among which every feature occurs, each in several contexts. A feature
     #: whose examples all fail is a gap: one finding, whichever case showed it.
     feature_examples: Callable[[Support], Sequence[CaseT]] | None = None
+    #: Set if its random cases share their parts with other families'. It takes seed and index.
+    nth: Callable[[Support, int, int], CaseT] | None = None
     #: For a report, what it had to leave out of a user's files.
     left_out: Callable[[Support], str] | None = None
 
@@ -131,6 +133,8 @@ class Requirement(Generic[CaseT, AnswerT]):
     #: Set if only some of the family's cases bear on it. The others do not count for it at all.
     concerns: Callable[[CaseT], bool] | None = None
     controls: Controls[CaseT, AnswerT] | None = None
+    #: A pass that the declaration must name, as it has no operation of its own.
+    needs_pass: str = ""
 
     def bears_on(self, case: CaseT) -> bool:
         return self.concerns is None or self.concerns(case)

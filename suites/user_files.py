@@ -72,7 +72,9 @@ def _left_out(kind: type[IRText], corpus: tuple[str, ...], support: Support) -> 
     beyond = [
         case.origin
         for case in (
-            _cases(kind, corpus, support, Profile.QUICK) if support.lacks or support.limits else ()
+            _cases(kind, corpus, support, Profile.QUICK)
+            if support.lacks or support.lacks_in_ir or support.limits
+            else ()
         )
         if not support.covers(case)
     ]

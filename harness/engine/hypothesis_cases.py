@@ -15,6 +15,7 @@ from llconform.cases.findings import Finding, Origin
 from llconform.cases.stored import well_formed
 from llconform.engine.sources import CaseSource
 from llconform.strategies.choices import strategy
+from llconform.strategies.lacking import covered_case
 from llconform.suites.requirement import Family, Requirement
 
 _USUAL_EXAMPLES = 100
@@ -38,7 +39,7 @@ def drawn_cases(family: Family[Any], support: Support, count: int, seed: int) ->
         suppress_health_check=list(HealthCheck),
         verbosity=hypothesis.Verbosity.quiet,
     )
-    @hypothesis.given(strategy(lambda choices: family.generate(choices, support)))
+    @hypothesis.given(strategy(lambda choices: covered_case(family.generate, choices, support)))
     def keep(case: Case) -> None:
         cases.append(case)
 

@@ -16,6 +16,7 @@ from llconform.engine.sources import CaseSource
 from llconform.reports.findings import describe
 from llconform.settings import Settings
 from llconform.strategies.choices import Choices
+from llconform.strategies.lacking import covered_case
 from llconform.suites.catalogue import by_family
 from llconform.suites.requirement import Requirement
 
@@ -36,7 +37,7 @@ def properties(settings: Settings) -> dict[str, Callable[[Choices], None]]:
 
 def _holds(run: Run, requirements: Sequence[Requirement[Any, Any]], choices: Choices) -> None:
     suite, family = requirements[0].suite, requirements[0].family
-    case = family.generate(choices, Support(suite, run.implementation.declaration))
+    case = covered_case(family.generate, choices, Support(suite, run.implementation.declaration))
     trial = run.family_run(requirements, Oracle())
     trial.feed(CaseSource([case], Origin.GENERATED, is_random=True))
     for finding in trial.result().findings:

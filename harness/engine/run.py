@@ -56,6 +56,8 @@ class Run:
             return f"this run is at level {self.level}"
         if not support.follows(requirement.llvm_versions):
             return f"it does not apply to LLVM {declaration.llvm_version}"
+        if requirement.needs_pass and requirement.needs_pass not in declaration.passes:
+            return "it does not name this pass among its own"
         if missing := requirement.needs & support.lacks:
             return f"it lacks {', '.join(sorted(missing))}"
         return None

@@ -9,6 +9,7 @@ from llconform.cases.findings import Origin
 from llconform.corpus.regressions import regressions
 from llconform.settings import Settings
 from llconform.strategies.choices import RandomChoices
+from llconform.strategies.lacking import covered_case
 from llconform.suites.requirement import Family, Requirement
 
 
@@ -21,7 +22,9 @@ class CaseSource(NamedTuple):
 
 
 def nth_case(family: Family[CaseT], support: Support, seed: int, index: int) -> CaseT:
-    return family.generate(RandomChoices(f"{seed} {family.name} {index}"), support)
+    if family.nth and not support.lacks_in_ir:
+        return family.nth(support, seed, index)
+    return covered_case(family.generate, RandomChoices(f"{seed} {family.name} {index}"), support)
 
 
 def case_sources(
