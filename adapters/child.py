@@ -1,4 +1,4 @@
-"""A child process that is spoken to in lines, and may do anything but cooperate."""
+"""A child process that exchanges lines, and may crash, hang, flood its output or leak."""
 
 import os
 import selectors

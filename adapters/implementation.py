@@ -25,7 +25,7 @@ _DEFAULT_VARIABLES = {"RUST_BACKTRACE": "1", "RUST_LIB_BACKTRACE": "0"}
 
 @dataclass(frozen=True)
 class Supervision:
-    """How an implementation is held in check."""
+    """The limits and the environment that an implementation runs under."""
 
     #: Seconds for one answer. Starting up may take twice as long.
     timeout: float = 10.0

@@ -132,9 +132,9 @@ class Program:
             if not target.exists():
                 if "-c" in arguments and sys.stderr.isatty():
                     print(f"building {self.name}: {Path(arguments[-1]).name}", file=sys.stderr)
-                draft = target.with_suffix(".draft")
-                self._run([*arguments, "-o", str(draft)])
-                draft.replace(target)
+                partial = target.with_suffix(".partial")
+                self._run([*arguments, "-o", str(partial)])
+                partial.replace(target)
                 self._forget_unused()
             target.touch()
         return target

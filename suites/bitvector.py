@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 
 from llconform.cases.bitvector import RUN, Program, Result, Results, Step
-from llconform.cases.bitvector.model import agrees
+from llconform.cases.bitvector.set_model import agrees
 from llconform.cases.bitvector.steps import KINDS, Op
 from llconform.cases.declaration import Support
 from llconform.cases.outcomes import Level
 from llconform.reference.bitvector import MAX_BIT, as_signed
-from llconform.strategies.bitvector import enumerations, neighbours
+from llconform.strategies.bitvector import enumerations, one_bit_apart
+from llconform.strategies.bitvector.bit_distribution import Scale
 from llconform.strategies.bitvector.generators import (
     cursor_program,
     far_program,
@@ -17,7 +18,6 @@ from llconform.strategies.bitvector.generators import (
     mixed_program,
 )
 from llconform.strategies.bitvector.laws import LAW_FEATURES, law_program
-from llconform.strategies.bitvector.terrain import Scale
 from llconform.strategies.bitvector.writer import Options
 from llconform.strategies.choices import Choices
 from llconform.suites.requirement import Family, Inconclusive, Mismatch, Profile, Requirement, Suite
@@ -172,9 +172,9 @@ def _high_bits(options: Options, profile: Profile) -> Iterator[Program]:
 
 
 def _sweeps(options: Options, profile: Profile) -> Iterator[Program]:
-    yield from neighbours.at_every_offset(options)
-    yield from neighbours.at_every_place(options, 300 if profile is Profile.THOROUGH else 72)
-    yield from neighbours.at_every_edge(options)
+    yield from one_bit_apart.at_every_offset(options)
+    yield from one_bit_apart.at_every_place(options, 300 if profile is Profile.THOROUGH else 72)
+    yield from one_bit_apart.at_every_edge(options)
 
 
 _require_set_behaviour(
@@ -186,7 +186,7 @@ _require_set_behaviour(
     "No result depends on which bit was visited last, or on what has happened to it since.",
 )
 _require_set_behaviour(
-    _family("aliasing", partial(mixed_program, scenes=12, aliasing=0.7), bulk=120),
+    _family("aliasing", partial(mixed_program, max_operations=12, aliasing=0.7), bulk=120),
     "A vector that is several operands of a step acts as equal vectors would.",
     needs=["aliased"],
 )
@@ -218,7 +218,7 @@ _require_set_behaviour(
     "Every index up to 2^32 - 1, or to the declared limit, behaves as a low one.",
 )
 _require_set_behaviour(
-    _family("one-bit-apart", neighbours.neighbours_program, bulk=80, enumerate_all=_sweeps),
+    _family("one-bit-apart", one_bit_apart.random_program, bulk=80, enumerate_all=_sweeps),
     "Vectors that differ in a single bit are told apart, wherever that bit is.",
 )
 _require_set_behaviour(
@@ -237,7 +237,7 @@ def _extremes_program(choices: Choices, options: Options) -> Program:
 def _any_program(choices: Choices, options: Options) -> Program:
     """Short, because every result is recorded."""
     scale = choices.pick((*[Scale.SMALL] * 14, Scale.DENSE, Scale.LONG))
-    return mixed_program(choices, options, scenes=16, scale=scale)
+    return mixed_program(choices, options, max_operations=16, scale=scale)
 
 
 @suite.requirement(

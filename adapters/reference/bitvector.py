@@ -3,7 +3,7 @@
 from llconform.adapters.adapter import answers
 from llconform.adapters.reference import ReferenceAdapter
 from llconform.cases.bitvector import RUN, Program, Results
-from llconform.cases.bitvector.calls import perform
+from llconform.cases.bitvector.method_calls import perform
 from llconform.reference.bitvector import SparseBitVector
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from llconform.adapters.adapter import answers
 from llconform.adapters.reference import ReferenceAdapter
 from llconform.cases.blocks import RUN, Program, Results
-from llconform.cases.blocks.session import Session
+from llconform.cases.blocks.binding_calls import BindingCalls
 from llconform.reference.ir import block_api
 
 
@@ -14,5 +14,5 @@ class Reference(ReferenceAdapter):
 
     @answers(RUN)
     def run(self, program: Program) -> Results:
-        session = Session(self.api)
-        return Results([session.perform(step) for step in program.steps if not session.is_stuck])
+        binding = BindingCalls(self.api)
+        return Results([binding.perform(step) for step in program.steps if not binding.is_stuck])

@@ -93,8 +93,8 @@ class Reference(ReferenceAdapter):
     @answers(FOLD)
     def fold(self, case: ChainCase) -> Folded:
         chain = [
-            (self.terms(link), no_wrap(step.flags))
-            for link, step in zip(case.links, case.steps, strict=True)
+            (self.terms(step_case), no_wrap(step.flags))
+            for step_case, step in zip(case.step_cases, case.steps, strict=True)
         ]
         offset, flags = fold(chain, self.layout(case).index_bits(case.pointer.address_space))
         return Folded(str(offset), tuple(compress(FLAGS, flags)))

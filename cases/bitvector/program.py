@@ -1,13 +1,12 @@
 """The case of the `bitvector` suite."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated
 
 from msgspec import Meta
 
-from llconform.cases.bitvector.model import MEANINGS, SetModel
-from llconform.cases.bitvector.reductions import MAX_VECTORS, simpler_programs
+from llconform.cases.bitvector.set_model import MEANINGS, SetModel
 from llconform.cases.bitvector.steps import KINDS, UNUSED, Result, Step
 from llconform.cases.case import Case
 from llconform.reference.bitvector import DEFAULT_ELEMENT_SIZE, MAX_BIT
@@ -15,6 +14,7 @@ from llconform.reference.bitvector import DEFAULT_ELEMENT_SIZE, MAX_BIT
 #: The sizes that programs are generated for, and that LLVM's driver instantiates.
 ELEMENT_SIZES = (DEFAULT_ELEMENT_SIZE, 64, 256, 1, 32, 65, 100, 192, 1000, 4096)
 MAX_ELEMENT_SIZE = 2**16
+MAX_VECTORS = 16
 
 #: Without the feature `sparse`, a program either stays below this bit or is this short.
 DENSE_BITS = 2**20
@@ -74,7 +74,7 @@ class Program(Case, frozen=True):
     def _features(self) -> frozenset[str]:
         highest = self.extents()["bit"]
         lowest = min(self._bits_named, default=0)
-        notable = {
+        holds = {
             "changed": any(step.changed for step in self.steps),
             "aliased": any(step.aliased for step in self.steps if step.b != UNUSED),
             "overload": any(step.overload for step in self.steps),
@@ -86,7 +86,7 @@ class Program(Case, frozen=True):
             "other-element-size": self.element_size != DEFAULT_ELEMENT_SIZE,
         }
         ops = {step.op for step in self.steps} - {"set"}
-        return frozenset([*ops, *(name for name, present in notable.items() if present)])
+        return frozenset([*ops, *(name for name, present in holds.items() if present)])
 
     def features(self) -> frozenset[str]:
         return self._features
@@ -104,8 +104,3 @@ class Program(Case, frozen=True):
         names = ", ".join(f"v{number}" for number in range(self.vectors))
         lines = [f"SparseBitVector<{self.element_size}> {names}", *map(Step.show, self.steps)]
         return "".join(f"{line};\n" for line in lines)
-
-    def reductions(self) -> Iterator[Self]:
-        for element_size, steps in simpler_programs(self.element_size, self.vectors, self.steps):
-            used = max((max(step.operands) for step in steps), default=0)
-            yield type(self)(element_size, used + 1, steps)

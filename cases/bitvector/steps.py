@@ -1,6 +1,5 @@
 """The steps of a program, and the table that describes each kind."""
 
-from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
@@ -10,8 +9,6 @@ Result = bool | int | str | list[int] | None
 #: The value of a field that a step does not use. JSON leaves such fields out.
 UNUSED = -1
 MAX_RUN = 2**17
-#: A run of up to this many bits is simpler as single steps.
-LONGEST_SPELT_OUT = 8
 
 Op = Literal[
     "set", "reset", "test", "test_and_set", "set_run", "reset_run", "clear",
@@ -150,21 +147,3 @@ class Step(Struct, frozen=True, omit_defaults=True, gc=False):
         a, b, c = f"v{self.a}", f"v{self.b}", f"v{self.c}"
         call = spelling.format(a=a, b=b, c=c, bit=self.bit, count=self.count, stride=self.stride)
         return f"changed = ({call})" if self.changed else call
-
-
-def setting(vector: int, bits: Iterable[int]) -> Iterator[Step]:
-    """Steps that set `bits`, with a run for each long stretch of evenly spaced ones."""
-    ordered = sorted(bits)
-    start = 0
-    while start < len(ordered):
-        stop = start + 1
-        stride = ordered[stop] - ordered[start] if stop < len(ordered) else 0
-        while stop < len(ordered) and ordered[stop] - ordered[stop - 1] == stride:
-            stop += 1
-        if stop - start > LONGEST_SPELT_OUT:
-            count = min(stop - start, MAX_RUN)
-            yield Step("set_run", vector, bit=ordered[start], count=count, stride=stride)
-            start += count
-        else:
-            yield Step("set", vector, bit=ordered[start])
-            start += 1

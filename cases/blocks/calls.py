@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from llconform.cases.blocks import edits, sorts
-from llconform.cases.blocks.edits import build
-from llconform.cases.blocks.sorts import (
+from llconform.cases.blocks import model_edits as edits
+from llconform.cases.blocks import parameters
+from llconform.cases.blocks.model_edits import build
+from llconform.cases.blocks.model_state import Kind, Node
+from llconform.cases.blocks.parameters import (
     ANY_BUILDER,
     ATTACHED,
+    ATTACHED_INSTRUCTION,
     BLOCK,
     BUILDER,
     CONTEXT,
@@ -19,11 +22,9 @@ from llconform.cases.blocks.sorts import (
     INDEX,
     INTEGER,
     PHI,
-    PLACED,
     TERMINATOR,
-    Sort,
+    Parameter,
 )
-from llconform.cases.blocks.state import Kind, Node
 from llconform.cases.case import OLDEST_LLVM
 
 DEBUG_RECORDS_SINCE = 19
@@ -32,7 +33,7 @@ DEBUG_RECORDS_SINCE = 19
 @dataclass(frozen=True, eq=False)
 class Call:
     name: str
-    parameters: tuple[Sort, ...]
+    parameters: tuple[Parameter, ...]
     #: An edit's takes the state, the arguments and any name. A query's takes the arguments.
     meaning: Callable[..., Any]
     is_query: bool = False
@@ -48,24 +49,26 @@ class Call:
         return re.sub(r"(?<=.)(?=[A-Z])", "_", self.name.removeprefix("LLVM")).lower()
 
 
-def _edit(name: str, meaning: Callable[..., Any], *parameters: Sort, **details: Any) -> Call:
+def _edit(name: str, meaning: Callable[..., Any], *parameters: Parameter, **details: Any) -> Call:
     return Call(name, parameters, meaning, **details)
 
 
-def _new_block(name: str, meaning: Callable[..., Node], *parameters: Sort) -> Call:
+def _new_block(name: str, meaning: Callable[..., Node], *parameters: Parameter) -> Call:
     return Call(name, parameters, meaning, takes_name=True, makes="block")
 
 
-def _build(name: str, meaning: Callable[..., Node], *parameters: Sort, named: bool = False) -> Call:
+def _build(
+    name: str, meaning: Callable[..., Node], *parameters: Parameter, named: bool = False
+) -> Call:
     return Call(name, (BUILDER, *parameters), meaning, takes_name=named, makes="instruction")
 
 
-def _query(name: str, subject: Sort, meaning: Callable[[Any], object]) -> Call:
+def _query(name: str, subject: Parameter, meaning: Callable[[Any], object]) -> Call:
     return Call(name, (subject,), meaning, is_query=True)
 
 
 def _indexed(
-    name: str, subject: Sort, items: Callable[[Node], Sequence[object]], first: int = 0
+    name: str, subject: Parameter, items: Callable[[Node], Sequence[object]], first: int = 0
 ) -> Call:
     return Call(
         name,
@@ -93,7 +96,7 @@ def _is_block(value: Node | int) -> bool:
 
 
 #: No program can do without these, so they are not features.
-SCAFFOLDING = (
+REQUIRED_CALLS = (
     _edit(
         "LLVMModuleCreateWithNameInContext",
         edits.create_module,
@@ -101,7 +104,9 @@ SCAFFOLDING = (
         takes_name=True,
         makes="module",
     ),
-    _edit("LLVMAddFunction", edits.add_function, sorts.MODULE, takes_name=True, makes="function"),
+    _edit(
+        "LLVMAddFunction", edits.add_function, parameters.MODULE, takes_name=True, makes="function"
+    ),
     _edit("LLVMCreateBuilderInContext", edits.create_builder, CONTEXT, makes="builder"),
     _new_block("LLVMAppendBasicBlockInContext", edits.append_block, CONTEXT, FUNCTION),
     _edit("LLVMPositionBuilderAtEnd", edits.position, ANY_BUILDER, BLOCK),
@@ -112,12 +117,12 @@ BLOCK_EDITS = (
     _new_block("LLVMInsertBasicBlockInContext", edits.insert_block, CONTEXT, ATTACHED),
     _new_block("LLVMInsertBasicBlock", edits.in_global_context(edits.insert_block), ATTACHED),
     _new_block("LLVMCreateBasicBlockInContext", edits.create_block, CONTEXT),
-    _edit("LLVMAppendExistingBasicBlock", edits.append_existing, FUNCTION, sorts.DETACHED),
+    _edit("LLVMAppendExistingBasicBlock", edits.append_existing, FUNCTION, parameters.DETACHED),
     _edit(
         "LLVMInsertExistingBasicBlockAfterInsertBlock",
         edits.insert_existing,
-        sorts.BUILDER_IN_FUNCTION,
-        sorts.DETACHED,
+        parameters.BUILDER_IN_FUNCTION,
+        parameters.DETACHED,
     ),
     _edit("LLVMRemoveBasicBlockFromParent", edits.remove, ATTACHED),
     _edit("LLVMDeleteBasicBlock", edits.delete, ATTACHED),
@@ -126,13 +131,15 @@ BLOCK_EDITS = (
 )
 
 POSITIONINGS = (
-    _edit("LLVMPositionBuilderBefore", edits.position_before, ANY_BUILDER, PLACED),
-    _edit("LLVMPositionBuilder", edits.position, ANY_BUILDER, BLOCK, sorts.PLACED_OR_NULL),
+    _edit("LLVMPositionBuilderBefore", edits.position_before, ANY_BUILDER, ATTACHED_INSTRUCTION),
+    _edit(
+        "LLVMPositionBuilder", edits.position, ANY_BUILDER, BLOCK, parameters.INSTRUCTION_OR_NULL
+    ),
     _edit(
         "LLVMPositionBuilderBeforeInstrAndDbgRecords",
         edits.position_before,
         ANY_BUILDER,
-        PLACED,
+        ATTACHED_INSTRUCTION,
         since=DEBUG_RECORDS_SINCE,
     ),
     _edit(
@@ -140,7 +147,7 @@ POSITIONINGS = (
         edits.position,
         ANY_BUILDER,
         BLOCK,
-        sorts.PLACED_OR_NULL,
+        parameters.INSTRUCTION_OR_NULL,
         since=DEBUG_RECORDS_SINCE,
     ),
     _edit("LLVMClearInsertionPosition", edits.position, ANY_BUILDER),
@@ -152,7 +159,7 @@ ORDINARY_BUILDS = (
     _edit(
         "LLVMBuildAlloca",
         lambda s, b, name: build(s, b, "alloca", name=name),
-        sorts.BUILDER_IN_FUNCTION,  # Its alignment comes from the module's data layout.
+        parameters.BUILDER_IN_FUNCTION,  # Its alignment comes from the module's data layout.
         takes_name=True,
         makes="instruction",
     ),
@@ -162,7 +169,7 @@ ORDINARY_BUILDS = (
     _build(
         "LLVMBuildAdd",
         lambda s, b, left, right, name: build(s, b, "add", [left, right], name=name),
-        sorts.VARIABLE,
+        parameters.VARIABLE,
         INTEGER,
         named=True,
     ),
@@ -176,7 +183,7 @@ ORDINARY_BUILDS = (
         "LLVMBuildCall2",
         lambda s, b, callee, values, name: build(s, b, "call", values, name=name),
         FUNCTION,
-        sorts.INTEGERS,
+        parameters.INTEGERS,
         named=True,
     ),
 )
@@ -190,24 +197,30 @@ TERMINATOR_BUILDS = (
     _build(
         "LLVMBuildCondBr",
         lambda s, b, condition, *targets: build(s, b, "br", [condition], targets),
-        sorts.CONDITION,
+        parameters.CONDITION,
         BLOCK,
         BLOCK,
     ),
     _build(
         "LLVMBuildSwitch",
-        lambda s, b, value, default, room: build(s, b, "switch", [value], [default], room=room),
+        lambda s, b, value, default, reserved: build(
+            s, b, "switch", [value], [default], reserved=reserved
+        ),
         INTEGER,
         BLOCK,
         COUNT,
     ),
-    _build("LLVMBuildIndirectBr", lambda s, b, room: build(s, b, "indirectbr", room=room), COUNT),
+    _build(
+        "LLVMBuildIndirectBr",
+        lambda s, b, reserved: build(s, b, "indirectbr", reserved=reserved),
+        COUNT,
+    ),
     _build(
         "LLVMBuildCatchSwitch",
-        lambda s, b, unwind, room, name: build(
-            s, b, "catchswitch", (), [unwind] if unwind else [], name, room
+        lambda s, b, unwind, reserved, name: build(
+            s, b, "catchswitch", (), [unwind] if unwind else [], name, reserved
         ),
-        sorts.BLOCK_OR_NULL,
+        parameters.BLOCK_OR_NULL,
         COUNT,
         named=True,
     ),
@@ -217,7 +230,7 @@ TERMINATOR_BUILDS = (
             s, b, "invoke", values, [normal, unwind], name
         ),
         FUNCTION,
-        sorts.INTEGERS,
+        parameters.INTEGERS,
         BLOCK,
         BLOCK,
         named=True,
@@ -225,23 +238,25 @@ TERMINATOR_BUILDS = (
 )
 
 VALUE_EDITS = (
-    _edit("LLVMInstructionRemoveFromParent", edits.remove, PLACED),
-    _edit("LLVMInstructionEraseFromParent", edits.delete, PLACED),
-    _edit("LLVMInsertIntoBuilder", edits.insert_instruction, BUILDER, sorts.LOOSE),
+    _edit("LLVMInstructionRemoveFromParent", edits.remove, ATTACHED_INSTRUCTION),
+    _edit("LLVMInstructionEraseFromParent", edits.delete, ATTACHED_INSTRUCTION),
+    _edit(
+        "LLVMInsertIntoBuilder", edits.insert_instruction, BUILDER, parameters.DETACHED_INSTRUCTION
+    ),
     _edit(
         "LLVMInsertIntoBuilderWithName",
         edits.insert_instruction,
         BUILDER,
-        sorts.LOOSE,
+        parameters.DETACHED_INSTRUCTION,
         takes_name=True,
     ),
     _edit("LLVMSetSuccessor", edits.set_successor, TERMINATOR, INDEX, BLOCK),
-    _edit("LLVMSetCondition", edits.set_condition, sorts.CONDITIONAL, sorts.CONDITION),
-    _edit("LLVMAddCase", edits.add_case, sorts.SWITCH, sorts.CONSTANT, BLOCK),
-    _edit("LLVMAddDestination", edits.add_successor, sorts.INDIRECT_BRANCH, BLOCK),
-    _edit("LLVMAddHandler", edits.add_successor, sorts.CATCH_SWITCH, BLOCK),
-    _edit("LLVMAddIncoming", edits.add_incoming, PHI, sorts.INTEGERS, sorts.BLOCKS),
-    _edit("LLVMSetValueName2", edits.rename, sorts.NAMEABLE, takes_name=True),
+    _edit("LLVMSetCondition", edits.set_condition, parameters.CONDITIONAL, parameters.CONDITION),
+    _edit("LLVMAddCase", edits.add_case, parameters.SWITCH, parameters.CONSTANT, BLOCK),
+    _edit("LLVMAddDestination", edits.add_successor, parameters.INDIRECT_BRANCH, BLOCK),
+    _edit("LLVMAddHandler", edits.add_successor, parameters.CATCH_SWITCH, BLOCK),
+    _edit("LLVMAddIncoming", edits.add_incoming, PHI, parameters.INTEGERS, parameters.BLOCKS),
+    _edit("LLVMSetValueName2", edits.rename, parameters.NAMEABLE, takes_name=True),
     _edit("LLVMGetParam", edits.get_parameter, FUNCTION, INDEX, makes="parameter"),
 )
 
@@ -250,8 +265,12 @@ QUERIES = (
     _query("LLVMGetBasicBlocks", FUNCTION, lambda function: function.children),
     _query("LLVMGetBasicBlockParent", BLOCK, lambda block: block.parent),
     _query("LLVMGetBasicBlockName", BLOCK, lambda block: block.known_name),
-    _query("LLVMGetInstructionParent", sorts.INSTRUCTION, lambda instruction: instruction.parent),
-    _query("LLVMGetNextInstruction", PLACED, lambda instruction: instruction.neighbour(1)),
+    _query(
+        "LLVMGetInstructionParent", parameters.INSTRUCTION, lambda instruction: instruction.parent
+    ),
+    _query(
+        "LLVMGetNextInstruction", ATTACHED_INSTRUCTION, lambda instruction: instruction.neighbour(1)
+    ),
     _query("LLVMGetNumSuccessors", TERMINATOR, lambda terminator: len(terminator.successors)),
     _indexed("LLVMGetSuccessor", TERMINATOR, lambda terminator: terminator.successors),
     _query("LLVMCountIncoming", PHI, lambda phi: len(phi.values)),
@@ -261,30 +280,36 @@ QUERIES = (
     _query("LLVMCountBasicBlocks", FUNCTION, lambda function: len(function.children)),
     _query("LLVMGetFirstBasicBlock", FUNCTION, _first),
     _query("LLVMGetLastBasicBlock", FUNCTION, _last),
-    _query("LLVMGetEntryBasicBlock", sorts.DEFINITION, _first),
+    _query("LLVMGetEntryBasicBlock", parameters.DEFINITION, _first),
     _query("LLVMGetNextBasicBlock", ATTACHED, lambda block: block.neighbour(1)),
     _query("LLVMGetPreviousBasicBlock", ATTACHED, lambda block: block.neighbour(-1)),
     _query("LLVMGetFirstInstruction", BLOCK, _first),
     _query("LLVMGetLastInstruction", BLOCK, _last),
-    _query("LLVMGetPreviousInstruction", PLACED, lambda instruction: instruction.neighbour(-1)),
+    _query(
+        "LLVMGetPreviousInstruction",
+        ATTACHED_INSTRUCTION,
+        lambda instruction: instruction.neighbour(-1),
+    ),
     _query("LLVMGetBasicBlockTerminator", BLOCK, lambda block: _if_terminator(_last(block))),
-    _query("LLVMIsATerminatorInst", sorts.INSTRUCTION, _if_terminator),
-    _query("LLVMGetSwitchDefaultDest", sorts.SWITCH, lambda switch: switch.successors[0]),
-    _indexed("LLVMGetSwitchCaseValue", sorts.SWITCH, lambda switch: switch.labels, first=1),
-    _query("LLVMIsConditional", sorts.BRANCH, lambda branch: bool(branch.values)),
-    _query("LLVMGetCondition", sorts.CONDITIONAL, lambda branch: branch.values[0]),
-    _indexed("LLVMGetOperand", sorts.INSTRUCTION, lambda instruction: instruction.values),
-    _query("LLVMGetValueName2", sorts.LOCAL, lambda value: value.known_name),
+    _query("LLVMIsATerminatorInst", parameters.INSTRUCTION, _if_terminator),
+    _query("LLVMGetSwitchDefaultDest", parameters.SWITCH, lambda switch: switch.successors[0]),
+    _indexed("LLVMGetSwitchCaseValue", parameters.SWITCH, lambda switch: switch.labels, first=1),
+    _query("LLVMIsConditional", parameters.BRANCH, lambda branch: bool(branch.values)),
+    _query("LLVMGetCondition", parameters.CONDITIONAL, lambda branch: branch.values[0]),
+    _indexed("LLVMGetOperand", parameters.INSTRUCTION, lambda instruction: instruction.values),
+    _query("LLVMGetValueName2", parameters.LOCAL, lambda value: value.known_name),
     _query("LLVMBasicBlockAsValue", BLOCK, lambda block: block),
     _query("LLVMValueAsBasicBlock", BLOCK, lambda block: block),
-    _query("LLVMValueIsBasicBlock", sorts.VALUE, _is_block),
-    _query("LLVMIsABasicBlock", sorts.VALUE, lambda value: value if _is_block(value) else None),
+    _query("LLVMValueIsBasicBlock", parameters.VALUE, _is_block),
+    _query(
+        "LLVMIsABasicBlock", parameters.VALUE, lambda value: value if _is_block(value) else None
+    ),
     _query("BlockContext", BLOCK, lambda block: block.context),
-    _query("Users", sorts.LOCAL, lambda value: value.users),
+    _query("Users", parameters.LOCAL, lambda value: value.users),
 )
 
 BUILDS = (*ORDINARY_BUILDS, *TERMINATOR_BUILDS)
-EDITS = (*SCAFFOLDING, *BLOCK_EDITS, *POSITIONINGS, *BUILDS, *VALUE_EDITS)
+EDITS = (*REQUIRED_CALLS, *BLOCK_EDITS, *POSITIONINGS, *BUILDS, *VALUE_EDITS)
 CALLS = {call.name: call for call in (*EDITS, *QUERIES)}
 NAME_QUERIES = ("LLVMGetBasicBlockName", "LLVMGetValueName2")
 

@@ -1,14 +1,13 @@
 """The case of the `blocks` suite."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
-from llconform.cases.blocks.calls import CALLS, SCAFFOLDING
-from llconform.cases.blocks.model import Model
-from llconform.cases.blocks.reductions import simpler_programs
-from llconform.cases.blocks.state import LONG_NAME, Undefined
+from llconform.cases.blocks.calls import CALLS, REQUIRED_CALLS
+from llconform.cases.blocks.list_model import ListModel
+from llconform.cases.blocks.model_state import LONG_NAME, Undefined
 from llconform.cases.blocks.steps import Step
 from llconform.cases.case import EVERY_LLVM, OLDEST_LLVM, Case
 
@@ -17,7 +16,7 @@ SUFFIX_FITS_SINCE = 19
 _MANY_BLOCKS = 5
 
 FEATURES = {
-    name: f"the call `{name}`" for name, call in CALLS.items() if call not in SCAFFOLDING
+    name: f"the call `{name}`" for name, call in CALLS.items() if call not in REQUIRED_CALLS
 } | {
     "global-context": "modules and blocks can be in the global context",
     "across-functions": "a block can be moved straight into another function",
@@ -28,9 +27,9 @@ class Modelled(NamedTuple):
     """What the list model makes of a program."""
 
     results: list[Any]
-    notable: frozenset[str]
+    features: frozenset[str]
     #: The block that was moved before one of another function, and the function that it left.
-    emigrant: tuple[str, str] | None
+    moved_across: tuple[str, str] | None
 
 
 class Program(Case, frozen=True):
@@ -43,14 +42,17 @@ class Program(Case, frozen=True):
 
     @cached_property
     def modelled(self) -> Modelled:
-        model, results = Model(), []
+        model, results = ListModel(), []
         try:
             for step in self.steps:
                 results.append(model.perform(step))
         except Undefined as error:
             raise Undefined(f"step {len(results) + 1}, {step.show()}: {error}") from None
-        emigrant = model.emigrant and (model.emigrant[0].handle, model.emigrant[1].handle)
-        return Modelled(results, frozenset(model.notable), emigrant)
+        moved_across = model.moved_across and (
+            model.moved_across[0].handle,
+            model.moved_across[1].handle,
+        )
+        return Modelled(results, frozenset(model.features), moved_across)
 
     @cached_property
     def _calls(self) -> Counter[str]:
@@ -62,15 +64,15 @@ class Program(Case, frozen=True):
 
     @cached_property
     def _features(self) -> frozenset[str]:
-        notable = {
+        holds = {
             "global-context": any("global" in step.args for step in self.steps),
             "named": bool(self._names),
             "long-name": any(len(name) >= LONG_NAME for name in self._names),
             "many-blocks": self.size() >= _MANY_BLOCKS,
-            "across-functions": "across-functions" in self.modelled.notable,
+            "across-functions": "across-functions" in self.modelled.features,
         }
         calls = self._calls.keys() & FEATURES.keys()
-        return frozenset([*calls, *(name for name, present in notable.items() if present)])
+        return frozenset([*calls, *(name for name, present in holds.items() if present)])
 
     def features(self) -> frozenset[str]:
         return self._features
@@ -91,6 +93,3 @@ class Program(Case, frozen=True):
 
     def show(self) -> str:
         return "".join(f"{step.show()};\n" for step in self.steps)
-
-    def reductions(self) -> Iterator[Self]:
-        return map(type(self), simpler_programs(self.steps))

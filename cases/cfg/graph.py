@@ -1,15 +1,15 @@
 """The case of the `cfg` suite."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Self
+from typing import TypeAlias
 
 from llconform.cases.case import Case
-from llconform.cases.cfg.edits import Blocks, repairs, simplifications
-from llconform.cases.cfg.model import Model
 from llconform.cases.cfg.shapes import Shape, shapes_of
 from llconform.reference.graph import DominatorTree, LoopForest, reachable
+
+Blocks: TypeAlias = tuple[tuple[int, ...], ...]
 
 #: These come and go by chance as a graph shrinks, so they name no defect.
 _INCIDENTAL = frozenset({Shape.UNSWITCHED, Shape.INFINITE_LOOP, Shape.NO_EXIT})
@@ -37,10 +37,6 @@ class Graph(Case, frozen=True):
     def edges(self) -> list[tuple[int, int]]:
         """The source and target of each edge."""
         return [(block, each) for block, targets in enumerate(self.successors) for each in targets]
-
-    @cached_property
-    def model(self) -> Model:
-        return Model(self.successors)
 
     @cached_property
     def tree(self) -> DominatorTree:
@@ -99,25 +95,6 @@ class Graph(Case, frozen=True):
         if len(self.successors) > _LARGE:
             names.add("large")
         return frozenset(names)
-
-    def reductions(self) -> Iterator[Self]:
-        """Graphs with fewer features, even at the price of a block or two, or else smaller ones.
-
-        None has a new feature, so a shrunk graph has only those that its failure needs.
-        """
-        features, complexity = self.features(), self._complexity()
-        tried = {self.successors}
-        for blocks in chain(simplifications(self.successors), repairs(self.successors)):
-            if blocks in tried:
-                continue
-            tried.add(blocks)
-            other = type(self)(blocks)
-            if other.features() <= features and other._complexity() < complexity:
-                yield other
-
-    def _complexity(self) -> tuple[int, int, int, Blocks]:
-        blocks = self.successors
-        return len(self.features()), len(blocks), sum(map(len, blocks)), blocks
 
 
 def _terminator(targets: Sequence[int]) -> str:

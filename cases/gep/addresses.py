@@ -1,32 +1,26 @@
 """Cases about one getelementptr: its type, and its offset."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import starmap
-from typing import Self
 
 from msgspec import UNSET, Struct, UnsetType
-from msgspec.structs import replace
 
-from llconform.cases.gep.layouts import TypedCase, pointer_in_zero
+from llconform.cases.gep.layouts import TypedCase
 from llconform.cases.gep.paths import (
     Index,
     Path,
     containers,
     index_fault,
     is_addressable,
-    landmark_paths,
     path_features,
     path_terms,
-    simpler_paths,
 )
 from llconform.cases.gep.types import (
     Pointer,
     TypeData,
     Vector,
     as_type,
-    children,
-    with_scalars,
 )
 from llconform.reference.ir.layout import offsets
 from llconform.reference.ir.model.constants import ConstantInt, aggregate, splat
@@ -114,50 +108,15 @@ class GepCase(TypedCase, frozen=True, kw_only=True):
     def extents(self) -> Mapping[str, int]:
         return {"index-bits": max([self.index_bits, *(index.bits for index in self.indices)])}
 
-    def _notable(self) -> Iterator[str]:
+    def _all_features(self) -> Iterator[str]:
         operands = (self.pointer, *(index.type for index in self.indices))
-        yield from super()._notable()
+        yield from super()._all_features()
         yield from path_features(self.layout, self.index_bits, self.path)
         yield from ["address-space"] * (self.address_space != 0)
         yield from ["vector-of-pointers"] * isinstance(self.pointer, Vector)
         yield from ["scalable-vector"] * any(as_type(type).is_scalable for type in operands)
         yield from ["no-indices"] * (not self.indices)
         yield from ("ill-typed", self.fault) if self.fault else ()
-
-    def _with_types(self, change: Callable[[TypeData], TypeData]) -> Self:
-        return replace(self, source=change(self.source))
-
-    def _moved_to_zero(self) -> Self:
-        return replace(
-            super()._moved_to_zero(), pointer=with_scalars(self.pointer, pointer_in_zero)
-        )
-
-    def _simpler_subjects(self) -> Iterator[Self]:
-        for pointer in (Pointer(), *children(self.pointer)):
-            if pointer != self.pointer:
-                yield replace(self, pointer=pointer)
-        for count in (1, 2):
-            if (shorter := self._with_lanes(count)) != self:
-                yield shorter
-        for source, indices in simpler_paths(self.path, self.index_bits):
-            yield replace(self, source=source, indices=indices)
-
-    def _with_lanes(self, most: int) -> Self:
-        """The operands that are vectors can only be shortened together."""
-
-        def shortened(type: TypeData) -> TypeData:
-            return replace(type, count=min(most, type.count)) if isinstance(type, Vector) else type
-
-        def value(index: Index) -> str | tuple[str, ...] | None:
-            if not isinstance(index.value, tuple):
-                return index.value
-            return index.value[:most] if len(set(index.value[:most])) > 1 else index.value[0]
-
-        indices = tuple(Index(shortened(index.type), value(index)) for index in self.indices)
-        return replace(self, pointer=shortened(self.pointer), indices=indices)
-
-    def _candidates(self) -> Iterator[Self]:
-        return (case for case in super()._candidates() if case.fault == self.fault)
 
     def ir(self) -> str:
         source = as_type(self.source, self.typed_pointers)
@@ -188,16 +147,9 @@ class OffsetCase(GepCase, frozen=True, kw_only=True):
         """In bytes, as a signed number of the index width."""
         return offsets.offset(self.terms, self.index_bits)
 
-    def _notable(self) -> Iterator[str]:
-        yield from super()._notable()
+    def _all_features(self) -> Iterator[str]:
+        yield from super()._all_features()
         yield from ["wrap-around"] * wraps(self.terms, self.index_bits)
-
-    def _landmarks(self) -> Iterator[Self]:
-        paths = landmark_paths(self.index_bits)
-        return (replace(self, source=source, indices=indices) for source, indices in paths)
-
-    def _candidates(self) -> Iterator[Self]:
-        return (case for case in super()._candidates() if case.has_offset)
 
     @property
     def has_offset(self) -> bool:

@@ -1,21 +1,15 @@
 """Cases about how one type is laid out."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import product
-from typing import Self
+from collections.abc import Iterable
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from llconform.cases.gep.layouts import TypedCase
 from llconform.cases.gep.types import (
-    LANDMARK_TYPES,
-    Int,
     Pointer,
     Structure,
     TypeData,
     as_type,
-    simpler_types,
 )
 from llconform.reference.ir.model.types import PointerType
 
@@ -27,15 +21,6 @@ class TypeCase(TypedCase, frozen=True, kw_only=True):
 
     def types(self) -> Iterable[TypeData]:
         return (self.type,)
-
-    def _with_types(self, change: Callable[[TypeData], TypeData]) -> Self:
-        return replace(self, type=change(self.type))
-
-    def _landmarks(self) -> Iterator[Self]:
-        return (replace(self, type=type) for type in LANDMARK_TYPES)
-
-    def _simpler_subjects(self) -> Iterator[Self]:
-        return (replace(self, type=type) for type in simpler_types(self.type))
 
     def ir(self) -> str:
         """`opt` fills in both alignments, and `-passes=instsimplify` folds the sizes."""
@@ -59,24 +44,11 @@ class StructCase(TypeCase, frozen=True, kw_only=True):
 
     type: Structure
 
-    def _landmarks(self) -> Iterator[Self]:
-        for packed, type in product((False, True), LANDMARK_TYPES):
-            yield replace(self, type=Structure((Int(8), type, Int(8)), packed))
-
-    def _candidates(self) -> Iterator[Self]:
-        return (case for case in super()._candidates() if isinstance(case.type, Structure))
-
 
 class PointerCase(TypeCase, frozen=True, kw_only=True):
     """A pointer, whose address space is asked about along with the layout as a whole."""
 
     type: Pointer
-
-    def _simpler_subjects(self) -> Iterator[Self]:
-        return iter([replace(self, type=Pointer())] if self.type.address_space else [])
-
-    def _candidates(self) -> Iterator[Self]:
-        return (case for case in super()._candidates() if isinstance(case.type, Pointer))
 
 
 class Sizes(Struct, frozen=True):

@@ -1,6 +1,5 @@
-"""Types as plain data, and how they shrink."""
+"""Types as plain data."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Final, Literal, TypeAlias, cast
@@ -8,7 +7,6 @@ from typing import Final, Literal, TypeAlias, cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from llconform.cases.shrinking import deletions, replaced
 from llconform.reference.ir.model import types as model
 
 FloatName: TypeAlias = Literal[
@@ -108,48 +106,3 @@ def with_scalars(data: TypeData, change: Callable[[TypeData], TypeData]) -> Type
     if isinstance(data, Structure):
         return replace(data, elements=tuple(with_scalars(each, change) for each in data.elements))
     return change(data)
-
-
-#: Simplest first. Between them they have every kind of padding and alignment.
-PLAIN_SCALARS: Final[tuple[TypeData, ...]] = (
-    *(Int(bits) for bits in (8, 16, 32, 64, 1, 24, 128)),
-    *(Pointer(), Float("float"), Float("double"), Float("x86_fp80")),
-)
-LANDMARK_TYPES: Final[tuple[TypeData, ...]] = (
-    *PLAIN_SCALARS,
-    Int(129),
-    *(Vector(2, Int(8)), Vector(3, Int(8)), Vector(16, Int(1)), Vector(2, Int(24))),
-    *(Structure((Int(8), Int(32)), packed) for packed in (False, True)),
-    *(Structure(()), Array(0, Int(32)), Array(1 << 29, Int(8)), Array(1 << 32, Int(8))),
-)
-
-
-def simpler_types(data: TypeData) -> Iterator[TypeData]:
-    for scalar in PLAIN_SCALARS:
-        if scalar == data:
-            return
-        yield scalar
-    yield from children(data)
-    if isinstance(data, Vector):
-        yield Array(data.count, data.element)
-        if data.scalable:
-            yield replace(data, scalable=False)
-    if isinstance(data, (Array, Vector)):
-        counts = sorted({1, 2, 3, 4, data.count // 2} - {0})
-        yield from (replace(data, count=count) for count in counts if count < (data.count or 2))
-        yield from (replace(data, element=element) for element in simpler_types(data.element))
-    if isinstance(data, Structure):
-        yield from _simpler_structs(data)
-
-
-def _simpler_structs(data: Structure) -> Iterator[Structure]:
-    if data.packed:
-        yield replace(data, packed=False)
-    for repeated in (element for element, times in Counter(data.elements).items() if times > 1):
-        for simpler in simpler_types(repeated):
-            elements = tuple(simpler if each == repeated else each for each in data.elements)
-            yield replace(data, elements=elements)
-    yield from (replace(data, elements=rest) for rest in deletions(data.elements) if rest)
-    for position, element in enumerate(data.elements):
-        for simpler in simpler_types(element):
-            yield replace(data, elements=replaced(data.elements, position, simpler))

@@ -1,18 +1,11 @@
 """What the cases that hold a block share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, compress
-from typing import Any, ClassVar, Self
+from itertools import compress
+from typing import ClassVar
 
-from msgspec.structs import replace
-
-from llconform.cases.ppc.features import (
-    plainest_filler,
-    simpler_instructions,
-)
-from llconform.cases.ppc.subtarget import Changes, SubtargetCase
-from llconform.cases.shrinking import deletions, replaced
+from llconform.cases.ppc.subtarget import SubtargetCase
 from llconform.reference.ppc.block import (
     Instruction,
     MachineBlock,
@@ -44,7 +37,7 @@ class BlockCase(SubtargetCase, frozen=True, kw_only=True):
             raise ValueError("a successor is listed twice")
         for instruction in self.instructions:
             checked_opcode(instruction)
-        for number in (*self.successors, *self._named_blocks()):
+        for number in (*self.successors, *self.named_blocks()):
             if not 0 <= number < count:
                 raise ValueError(f"block {number} is not in the layout")
 
@@ -67,7 +60,7 @@ class BlockCase(SubtargetCase, frozen=True, kw_only=True):
         """Everything from the first terminator on."""
         return self.instructions[first_terminator(self.instructions) :]
 
-    @property
+    @cached_property
     def is_valid_mir(self) -> bool:
         if not terminators_come_last(self.terminators):
             return False
@@ -87,7 +80,7 @@ class BlockCase(SubtargetCase, frozen=True, kw_only=True):
     def block(self) -> MachineBlock:
         return MachineBlock(list(self.instructions), self.successors, self.layout_successor)
 
-    def involved(self) -> Sequence[Instruction]:
+    def all_instructions(self) -> Sequence[Instruction]:
         return self.instructions
 
     def call(self) -> str:
@@ -107,7 +100,7 @@ class BlockCase(SubtargetCase, frozen=True, kw_only=True):
     def _mir_layout(self) -> Sequence[int]:
         return self.layout
 
-    def _named_blocks(self) -> list[int]:
+    def named_blocks(self) -> list[int]:
         named = [each.block for each in self.terminators if each.block is not None]
         for field in self.BLOCK_FIELDS:
             if (number := getattr(self, field)) is not None:
@@ -115,8 +108,8 @@ class BlockCase(SubtargetCase, frozen=True, kw_only=True):
         return named
 
     def _context_features(self) -> list[str]:
-        named = self._named_blocks()
-        ending = self.involved()[len(self.instructions) - len(self.terminators) :]
+        named = self.named_blocks()
+        ending = self.all_instructions()[len(self.instructions) - len(self.terminators) :]
         terminators = len([each for each in ending if OPCODES[each.opcode].is_terminator])
         holds = {
             "invalid-mir": not self.is_valid_mir,
@@ -129,91 +122,3 @@ class BlockCase(SubtargetCase, frozen=True, kw_only=True):
             "reordered": list(self.layout) != sorted(self.layout),
         }
         return [*super()._context_features(), *compress(holds, holds.values())]
-
-    def _complexity(self) -> tuple[object, ...]:
-        named = self._named_blocks()
-        return (
-            *super()._complexity(),
-            len(named) - len(set(named)),
-            len(self.layout),
-            len(set(self.successors) ^ set(self._usual_successors())),
-            named,
-            self.successors,
-        )
-
-    def _usual_successors(self) -> tuple[int, ...]:
-        implied = implied_successors(self.instructions, self.follower)
-        return tuple(dict.fromkeys([*implied, *self.landing_pads]))
-
-    def _variants(self) -> Iterator[Self]:
-        """Each edit with the successors that it implies, and with this case's unusual ones."""
-        usual, is_valid = set(self._usual_successors()), self.is_valid_mir
-        extra = [number for number in self.successors if number not in usual]
-        missing = usual.difference(self.successors)
-        for changes in self._edits():
-            # Without successors every call's preconditions hold, so the usual ones can be found.
-            for bare in self._changed(changes | {"successors": ()}):
-                implied = bare._usual_successors()
-                unusual = dict.fromkeys(n for n in (*implied, *extra) if n not in missing)
-                for successors in (implied, changes.get("successors", tuple(unusual))):
-                    for case in bare._changed({"successors": successors}):
-                        if not is_valid or case.is_valid_mir:
-                            yield case
-
-    def _edits(self) -> Iterator[Changes]:
-        yield {"instructions": tuple(map(plainest_filler, self.instructions))}
-        for instructions in deletions(self.instructions):
-            yield {"instructions": instructions}
-        yield from super()._edits()
-        yield from self._reorderings()
-        yield from self._without_unnamed_blocks()
-        for successors in deletions(self.successors):
-            yield {"successors": successors}
-        spare = len(self.layout)
-        widened = {"layout": (*self.layout, spare)}
-        for position, instruction in enumerate(self.instructions):
-            variants = simpler_instructions(instruction, spare)
-            if OPCODES[instruction.opcode].is_branch:
-                retargeted = [replace(instruction, block=n, symbol=None) for n in range(spare + 1)]
-                variants = chain(variants, retargeted)
-            for variant in variants:
-                changes = {"instructions": replaced(self.instructions, position, variant)}
-                yield changes | widened if variant.block == spare else changes
-        # A fault may need two targets to be the same, so they also move together.
-        for old in dict.fromkeys(self._named_blocks()):
-            moved = {number: number for number in self.layout} | {old: spare}
-            yield self._with_targets(moved) | widened
-        for field in self.BLOCK_FIELDS:
-            yield from ({field: number} for number in (None, *range(spare)))
-            yield {field: spare} | widened
-
-    def _without_unnamed_blocks(self) -> Iterator[Changes]:
-        named = {0, *self._named_blocks()}
-        for unnamed in deletions([number for number in self.layout if number not in named]):
-            kept = sorted(named.union(unnamed))
-            new = {old: number for number, old in enumerate(kept)}
-            layout = tuple(new[old] for old in self.layout if old in new)
-            yield self._renumbered(kept) | {"layout": layout}
-
-    def _reorderings(self) -> Iterator[Changes]:
-        others = [number for number in self.layout if number]
-        following = [] if self.layout_successor is None else [self.layout_successor]
-        # A new block after block 0 ends whatever relation the case had to its layout successor.
-        yield self._renumbered([0, len(self.layout), *others])
-        yield self._renumbered([0, *following, *(n for n in others if n not in following)])
-
-    def _renumbered(self, layout: list[int]) -> Changes:
-        """The blocks laid out as in `layout`, and then numbered in order."""
-        new = {old: number for number, old in enumerate(layout)}
-        return self._with_targets(new) | {"layout": tuple(range(len(layout)))}
-
-    def _with_targets(self, new: Mapping[Any, int]) -> Changes:
-        """Each mention of a block changed as `new` says."""
-        return {
-            "successors": tuple(new[old] for old in self.successors if old in new),
-            "instructions": tuple(
-                replace(instruction, block=new.get(instruction.block))
-                for instruction in self.instructions
-            ),
-            **{field: new.get(getattr(self, field)) for field in self.BLOCK_FIELDS},
-        }

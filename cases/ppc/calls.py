@@ -1,12 +1,11 @@
 """The cases: one type for each hook, and one for the hooks used together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import ClassVar
 
 from llconform.cases.ppc.blocks import BlockCase
-from llconform.cases.ppc.features import simpler_instructions
-from llconform.cases.ppc.subtarget import Changes, SubtargetCase
+from llconform.cases.ppc.subtarget import SubtargetCase
 from llconform.reference.ppc.block import Instruction
 from llconform.reference.ppc.conditions import COUNTERS, Condition
 from llconform.reference.ppc.execution import step_on
@@ -15,15 +14,9 @@ from llconform.reference.ppc.opcodes import OPCODES
 
 
 @lru_cache(maxsize=1 << 12)
-def _branch_on(condition: Condition, target: int) -> Instruction:
+def branch_on(condition: Condition, target: int) -> Instruction:
     """The branch that stands for a condition in features, naming the counter that it names."""
     return InstrInfo(64 if "ctr8" in condition else 32).branch_on(condition, target)
-
-
-def _simpler_conditions(condition: Condition) -> Iterator[Changes]:
-    for branch in simpler_instructions(_branch_on(condition, 0), 0):
-        bits = 64 if branch.opcode.endswith("8") else 32
-        yield {"condition": InstrInfo(bits).condition_of(branch)}
 
 
 def _cpp_block(number: int | None) -> str:
@@ -69,18 +62,14 @@ class InsertCase(BlockCase, frozen=True, kw_only=True):
         if self.true_block is None or (self.false_block is not None and not self.condition):
             raise ValueError("insertBranch needs a true block, and a condition with a false block")
 
-    def involved(self) -> Sequence[Instruction]:
+    def all_instructions(self) -> Sequence[Instruction]:
         jump = [] if self.false_block is None else [Instruction("B", block=self.false_block)]
-        return [*self.instructions, _branch_on(self.condition, self.true_block), *jump]
+        return [*self.instructions, branch_on(self.condition, self.true_block), *jump]
 
     def call(self) -> str:
         blocks = f"bb.0, {_cpp_block(self.true_block)}, {_cpp_block(self.false_block)}"
         size = ", &Bytes" if self.count_bytes else ""
         return f"insertBranch({blocks}, {_cpp_condition(self.condition)}, DL{size})"
-
-    def _edits(self) -> Iterator[Changes]:
-        yield from super()._edits()
-        yield from _simpler_conditions(self.condition)
 
 
 class ReverseCase(SubtargetCase, frozen=True, kw_only=True):
@@ -91,17 +80,13 @@ class ReverseCase(SubtargetCase, frozen=True, kw_only=True):
         if not self.condition:
             raise ValueError("the empty condition has no reverse")
 
-    def involved(self) -> Sequence[Instruction]:
-        return [_branch_on(self.condition, 0)]
+    def all_instructions(self) -> Sequence[Instruction]:
+        return [branch_on(self.condition, 0)]
 
     def show(self) -> str:
         call = f"reverseBranchCondition({_cpp_condition(self.condition)})"
         switch = "" if self.analyze_ctr else ", with -disable-ppc-ctrloop-analysis"
         return f"{call} on {self.bits}-bit PowerPC{switch}"
-
-    def _edits(self) -> Iterator[Changes]:
-        yield from super()._edits()
-        yield from _simpler_conditions(self.condition)
 
 
 class FallThroughCase(BlockCase, frozen=True, kw_only=True):
@@ -186,10 +171,3 @@ class RewriteCase(BlockCase, frozen=True, kw_only=True):
         analysis = f"analyzeBranch(AllowModify={str(self.allow_modify).lower()})"
         reversal = " reverseBranchCondition;" if self.reverse else ""
         return f"on bb.0: {analysis};{reversal} removeBranch; insertBranch"
-
-    def _complexity(self) -> tuple[object, ...]:
-        return (*super()._complexity(), self.reverse)
-
-    def _edits(self) -> Iterator[Changes]:
-        yield from super()._edits()
-        yield {"reverse": False}

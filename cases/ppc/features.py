@@ -1,9 +1,6 @@
-"""What is notable about one instruction, and which instructions are simpler."""
+"""The features that an implementation can declare, and those of one instruction."""
 
-from collections.abc import Iterator
 from functools import lru_cache
-
-from msgspec.structs import replace
 
 from llconform.reference.ppc.block import Instruction
 from llconform.reference.ppc.conditions import PREDICATE_NAMES, PREDICATES, is_hinted
@@ -40,7 +37,6 @@ _KIND_FEATURES = {
 }
 # The simplest opcode of a kind adds nothing to its kind, so that shrinking only loses features.
 _SIMPLEST_OF_KIND = {"NOP", "DBG_VALUE", "BC", "BDNZ", "BLR", "BCTR", "BCCCTR", "TCRETURNdi"}
-_OPCODES = list(OPCODES.values())
 _PREDICATES = list(PREDICATES.values())
 
 
@@ -73,34 +69,3 @@ def plain_instruction(opcode: Opcode, block: int | None = None) -> Instruction:
         block,
         "callee" if opcode.takes_target and block is None else None,
     )
-
-
-def plainest_filler(instruction: Instruction) -> Instruction:
-    """NOP for an ordinary instruction, and DBG_VALUE for a debug one. A terminator stays."""
-    opcode = OPCODES[instruction.opcode]
-    if opcode.is_terminator:
-        return instruction
-    return Instruction("DBG_VALUE" if opcode.is_debug else "NOP")
-
-
-def instruction_rank(instruction: Instruction) -> tuple[int, int, int]:
-    """The positions of the opcode, the predicate and the register among their alternatives."""
-    opcode = OPCODES[instruction.opcode]
-    return (
-        _OPCODES.index(opcode),
-        _PREDICATES.index(instruction.predicate) if instruction.predicate else 0,
-        opcode.registers.index(instruction.register) if instruction.register else 0,
-    )
-
-
-def simpler_instructions(instruction: Instruction, spare_block: int) -> Iterator[Instruction]:
-    """Those of lower rank. One that becomes a branch goes to `spare_block`."""
-    opcode = OPCODES[instruction.opcode]
-    opcode_rank, predicate_rank, register_rank = instruction_rank(instruction)
-    for simpler in _OPCODES[:opcode_rank]:
-        if simpler.is_terminator == opcode.is_terminator:
-            yield plain_instruction(simpler, instruction.block if opcode.is_branch else spare_block)
-    for predicate in _PREDICATES[:predicate_rank]:
-        yield replace(instruction, predicate=predicate)
-    for register in opcode.registers[:register_rank]:
-        yield replace(instruction, register=register)

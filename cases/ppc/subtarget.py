@@ -1,25 +1,15 @@
-"""What all of the suite's cases share: a subtarget, and the way they shrink."""
+"""What all of the suite's cases share: a subtarget."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import Any, ClassVar, Literal, Self
-
-from msgspec.structs import asdict
+from collections.abc import Sequence
+from typing import ClassVar, Literal
 
 from llconform.cases.case import Case
-from llconform.cases.ppc.features import (
-    instruction_features,
-    instruction_rank,
-)
-from llconform.reference.ppc.block import (
-    Instruction,
-)
+from llconform.cases.ppc.features import instruction_features
+from llconform.reference.ppc.block import Instruction
 from llconform.reference.ppc.instr_info import InstrInfo
 from llconform.reference.ppc.mir import TRIPLES
 
 Bits = Literal[32, 64]
-#: New values for some fields of a case.
-Changes = dict[str, Any]
 
 
 class SubtargetCase(Case, frozen=True, kw_only=True):
@@ -37,7 +27,7 @@ class SubtargetCase(Case, frozen=True, kw_only=True):
     def instr_info(self) -> InstrInfo:
         return InstrInfo(self.bits, self.analyze_ctr)
 
-    def involved(self) -> Sequence[Instruction]:
+    def all_instructions(self) -> Sequence[Instruction]:
         """The instructions that the case holds or describes."""
         raise NotImplementedError
 
@@ -46,25 +36,18 @@ class SubtargetCase(Case, frozen=True, kw_only=True):
         return False
 
     def size(self) -> int:
-        return len(self.involved())
+        return len(self.all_instructions())
 
     def extents(self) -> dict[str, int]:
         return {"bits": self.bits}
 
     def features(self) -> frozenset[str]:
         return frozenset(self._context_features()).union(
-            *map(instruction_features, self.involved())
+            *map(instruction_features, self.all_instructions())
         )
 
     def census(self) -> list[str]:
-        return [*self._context_features(), *{each.opcode: None for each in self.involved()}]
-
-    def reductions(self) -> Iterator[Self]:
-        complexity, seen = self._complexity(), set()
-        for candidate in self._variants():
-            if candidate not in seen and candidate._complexity() < complexity:
-                seen.add(candidate)
-                yield candidate
+        return [*self._context_features(), *{each.opcode: None for each in self.all_instructions()}]
 
     def _context_features(self) -> list[str]:
         found = [feature for flag, feature in self.FLAGS.items() if getattr(self, flag)]
@@ -75,32 +58,6 @@ class SubtargetCase(Case, frozen=True, kw_only=True):
         if self.meets_llvm_bug():
             found.append(self.LLVM_BUG)
         return found
-
-    def _complexity(self) -> tuple[object, ...]:
-        """Every reduction lowers this, so shrinking ends."""
-        ranks = [instruction_rank(instruction) for instruction in self.involved()]
-        return (
-            len(ranks),
-            [sum(column) for column in zip(*ranks, strict=True)],
-            len(self.features()),
-        )
-
-    def _edits(self) -> Iterator[Changes]:
-        """Changes that may make the case simpler, or may not, or may break it."""
-        yield {"bits": 64}
-        yield {"analyze_ctr": True}
-        for flag in self.FLAGS:
-            yield {flag: False}
-
-    def _variants(self) -> Iterator[Self]:
-        for changes in self._edits():
-            yield from self._changed(changes)
-
-    def _changed(self, changes: Changes) -> list[Self]:
-        """The changed case, unless the changes break a precondition."""
-        with suppress(ValueError):
-            return [type(self)(**asdict(self) | changes)]
-        return []
 
     def _subtarget_comment(self) -> str:
         switch = "" if self.analyze_ctr else " -disable-ppc-ctrloop-analysis"

@@ -103,7 +103,7 @@ def execute(steps: Sequence[Step], state: State, bits: int) -> Exit:
     return Exit(None, ctr)
 
 
-def telling_states(steps: Sequence[Step]) -> Sequence[State]:
+def distinguishing_states(steps: Sequence[Step]) -> Sequence[State]:
     """States that between them give `steps` every combination of test results.
 
     Only the first eight CR bits that are tested vary, and CTR goes no higher than nine.

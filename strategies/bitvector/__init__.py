@@ -33,7 +33,7 @@ def programs(
     options = Options.checked(features, lacks, max_bit, element_sizes)
 
     def generate(choices: Choices) -> Program:
-        program = mixed_program(choices, options, scenes=1 + max_steps // 5)
+        program = mixed_program(choices, options, max_operations=1 + max_steps // 5)
         # The end is what observes the vectors.
         return Program(program.element_size, program.vectors, program.steps[-max_steps:])
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from llconform.cases.bitvector import Program
 from llconform.cases.bitvector.program import DENSE_STEPS
 from llconform.cases.bitvector.steps import KINDS, Op
-from llconform.strategies.bitvector.terrain import Scale
+from llconform.strategies.bitvector.bit_distribution import Scale
 from llconform.strategies.bitvector.writer import Options, Writer
 from llconform.strategies.choices import Choices, Weighted
 
@@ -34,11 +34,11 @@ def focused_program(choices: Choices, options: Options, op: Op, *, far: bool = F
     for _ in choices.repeat(1, 8):
         operands = writer.operands(op, aliasing=0.25)
         writer.exercise(op, operands)
-        _disturb(writer, operands)
+        _perturb(writer, operands)
     return writer.finish()
 
 
-def _disturb(writer: Writer, vectors: list[int]) -> None:
+def _perturb(writer: Writer, vectors: list[int]) -> None:
     """Change the vectors, since repeating most steps would do nothing."""
     vector = writer.choices.pick(vectors)
     match writer.choices.below(6):
@@ -58,7 +58,7 @@ def mixed_program(
     choices: Choices,
     options: Options,
     *,
-    scenes: int = 40,
+    max_operations: int = 40,
     aliasing: float = 0.15,
     scale: Scale | None = None,
     far: bool = False,
@@ -67,12 +67,12 @@ def mixed_program(
     writer = start(choices, options, vectors=choices.between(3, 4), scale=scale, far=far)
     ops = choices.subset(options.ops, choices.pick((0.2, 0.5, 0.9))) or options.ops
     writer.fill(range(writer.vectors))
-    for _ in choices.repeat(1, scenes):
+    for _ in choices.repeat(1, max_operations):
         op = choices.pick(ops)
         operands = writer.operands(op, aliasing)
         writer.exercise(op, operands)
         if choices.chance(0.2):
-            _disturb(writer, operands)
+            _perturb(writer, operands)
     return writer.finish()
 
 
@@ -97,7 +97,7 @@ def far_program(choices: Choices, options: Options) -> Program:
     """Bits anywhere up to the implementation's limit."""
     # Without `sparse`, one step up there can touch hundreds of megabytes.
     if "sparse" in options.features or not choices.chance(0.04):
-        return mixed_program(choices, options, scenes=20, far=True)
+        return mixed_program(choices, options, max_operations=20, far=True)
     writer = Writer(choices, options, 3, Scale.SMALL, far=True)
     op = choices.pick([op for op in options.ops if not KINDS[op].is_run])
     operands = writer.operands(op, aliasing=0.1)

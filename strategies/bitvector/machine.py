@@ -8,9 +8,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from hypothesis.strategies import SearchStrategy, runner, sampled_from
 
 from llconform.cases.bitvector import Step
-from llconform.cases.bitvector.calls import CALLS, perform
-from llconform.cases.bitvector.model import SetModel, agrees
+from llconform.cases.bitvector.method_calls import CALLS, perform
 from llconform.cases.bitvector.program import ELEMENT_SIZES, FEATURES
+from llconform.cases.bitvector.set_model import SetModel, agrees
 from llconform.reference.bitvector import MAX_BIT, SparseBitVector
 from llconform.strategies.bitvector.generators import start
 from llconform.strategies.bitvector.writer import Options, Writer
@@ -19,18 +19,18 @@ from llconform.strategies.choices import Choices, strategy
 _VECTORS = 3
 
 
-def _scenes(write: Callable[[Writer], None]) -> SearchStrategy[list[Step]]:
+def _steps(write: Callable[[Writer], None]) -> SearchStrategy[list[Step]]:
     """Rules take concrete steps, so a failure prints as a test that runs by itself."""
 
-    def scene(machine: "BitVectorMachine", choices: Choices) -> list[Step]:
+    def generate(machine: "BitVectorMachine", choices: Choices) -> list[Step]:
         writer = start(choices, machine._options, vectors=_VECTORS)
         if machine._bits_used:
             # Mostly old bits, as new ones would rarely meet them.
-            writer.terrain.landmarks[1:] = machine._bits_used
+            writer.bits.pool[1:] = machine._bits_used
         write(writer)
         return writer.steps
 
-    return runner().flatmap(lambda machine: strategy(lambda choices: scene(machine, choices)))
+    return runner().flatmap(lambda machine: strategy(lambda choices: generate(machine, choices)))
 
 
 def _fill(writer: Writer) -> None:
@@ -87,7 +87,7 @@ class BitVectorMachine(RuleBasedStateMachine):
         self._options = replace(self._options, element_sizes=(element_size,))
         self._vectors = [self.new_vector(element_size) for _ in range(_VECTORS)]
 
-    @rule(steps=_scenes(_operate) | _scenes(_observe) | _scenes(_fill))
+    @rule(steps=_steps(_operate) | _steps(_observe) | _steps(_fill))
     def perform(self, steps: list[Step]) -> None:
         for step in steps:
             actual, modelled = perform(self._vectors, step), self._model.perform(step)

@@ -1,8 +1,8 @@
-"""Writing a program, a scene at a time.
+"""Writes a program, one operation and the probes around it at a time.
 
-A wrong cursor shows only in the next search for a bit, and any search may repair it. So scenes
-park the cursor before an operation and probe straight after it, and each program has its own
-habit of observing: after every scene, now and then, or only at the end.
+A wrong cursor shows only in the next search for a bit, and any search may repair it. So the cursor
+is placed before an operation and probed straight after it, and programs differ in how often they
+read whole vectors: after every operation, now and then, or only at the end.
 """
 
 from collections.abc import Iterable, Sequence
@@ -19,7 +19,7 @@ from llconform.cases.bitvector.program import (
 )
 from llconform.cases.bitvector.steps import KINDS, UNUSED, Op, Step
 from llconform.reference.bitvector import MAX_BIT
-from llconform.strategies.bitvector.terrain import Run, Scale, Terrain
+from llconform.strategies.bitvector.bit_distribution import BitDistribution, Run, Scale
 from llconform.strategies.choices import Choices
 
 _PROBES: tuple[Op, ...] = ("test", "set", "reset", "test_and_set")
@@ -85,13 +85,13 @@ class Writer:
         self.vectors = vectors
         sizes = options.element_sizes
         self.element_size = choices.pick(sizes) if choices.chance(0.6) else sizes[0]
-        self.terrain = Terrain(choices, self.element_size, options.max_bit, scale, far=far)
+        self.bits = BitDistribution(choices, self.element_size, options.max_bit, scale, far=far)
         self.steps: list[Step] = []
         self._ops = frozenset(options.ops)
-        self._attention = choices.pick((0.0, 0.2, 1.0))
+        self._observe_chance = choices.pick((0.0, 0.2, 1.0))
         self._probes = [op for op in _PROBES if op in self._ops]
         self._summaries = [op for op in _SUMMARIES if op in self._ops]
-        self._recent_bit = self.terrain.landmarks[0]
+        self._recent_bit = self.bits.pool[0]
 
     def program(self) -> Program:
         return Program(self.element_size, self.vectors, tuple(self.steps))
@@ -99,7 +99,7 @@ class Writer:
     def bit(self) -> int:
         """Often the same as last time, because that is where a stale cursor points."""
         if self.choices.chance(0.7):
-            self._recent_bit = self.terrain.bit()
+            self._recent_bit = self.bits.bit()
         return self._recent_bit
 
     def operands(self, op: Op, aliasing: float) -> list[int]:
@@ -117,7 +117,7 @@ class Writer:
             return
         kind = KINDS[op]
         if kind.is_run:
-            self.run(op, a, self.terrain.run())
+            self.run(op, a, self.bits.run())
         elif kind.takes_bit:
             self.steps.append(Step(op, a, bit=self.bit()))
         else:
@@ -139,9 +139,9 @@ class Writer:
     def fill(self, vectors: Sequence[int]) -> None:
         """Give the vectors related contents, which differ in a bit or two as often as in many."""
         choices = self.choices
-        contents = self.terrain.contents()
+        contents = self.bits.contents()
         for place, vector in enumerate(choices.shuffled(dict.fromkeys(vectors))):
-            for run in self.terrain.variation(contents) if place else contents:
+            for run in self.bits.variation(contents) if place else contents:
                 self.run("set_run", vector, run)
             if choices.chance(0.4):
                 self.step(choices.pick(("set", "reset")), vector)
@@ -151,7 +151,7 @@ class Writer:
         self.steps.append(Step(self.choices.pick(self._probes), vector, bit=self.bit()))
 
     def exercise(self, op: Op, operands: Sequence[int]) -> None:
-        """One step, with the cursors of its operands parked before it and tried after it."""
+        """One step, with the cursors of its operands placed before it and tried after it."""
         choices = self.choices
         for vector in operands:
             if choices.chance(0.4):
@@ -162,13 +162,13 @@ class Writer:
         for place, vector in enumerate(operands):
             while choices.chance(0.3 if place else 0.55):
                 self.probe(vector)
-        if choices.chance(self._attention):
+        if choices.chance(self._observe_chance):
             self.observe(operands[0])
 
     def drain(self, vector: int) -> None:
-        """Reset every landmark in one element, which is likely to erase it."""
+        """Reset every pooled bit in one element, which is likely to erase it."""
         index = self.bit() // self.element_size
-        for bit in dict.fromkeys(self.terrain.landmarks):
+        for bit in dict.fromkeys(self.bits.pool):
             if bit // self.element_size == index:
                 self.run("reset_run", vector, Run(bit))
 
@@ -179,8 +179,7 @@ class Writer:
         if "iterate" in self._ops:
             self.steps.append(Step("iterate", vector))
         elif "test" in self._ops:
-            landmarks = dict.fromkeys(self.terrain.landmarks)
-            self.steps += [Step("test", vector, bit=bit) for bit in landmarks]
+            self.steps += [Step("test", vector, bit=bit) for bit in dict.fromkeys(self.bits.pool)]
         else:
             for op in self.options.ops:
                 if KINDS[op].is_query:

@@ -4,12 +4,19 @@ from collections.abc import Iterator
 
 from llconform.cases.blocks import Program
 from llconform.cases.blocks.calls import CALLS, Call, calls_named
+from llconform.cases.blocks.model_state import LONG_NAME, Node
+from llconform.cases.blocks.parameters import (
+    ATTACHED,
+    BUILDER,
+    CONTEXT,
+    DETACHED,
+    FUNCTION,
+    Parameter,
+)
 from llconform.cases.blocks.program import SUFFIX_FITS_SINCE
-from llconform.cases.blocks.sorts import ATTACHED, BUILDER, CONTEXT, DETACHED, FUNCTION, Sort
-from llconform.cases.blocks.state import LONG_NAME, Node
-from llconform.strategies.blocks.names import notable_names
+from llconform.strategies.blocks.function_editor import FunctionEditor
+from llconform.strategies.blocks.names import edge_case_names
 from llconform.strategies.blocks.options import Options
-from llconform.strategies.blocks.scenes import Scenes
 from llconform.strategies.blocks.writer import Operand, Writer
 from llconform.strategies.choices import RandomChoices
 
@@ -91,10 +98,10 @@ def growing_function(options: Options, call: Call, size: int) -> Program:
             writer.edit(call.name, function, block)
         else:
             writer.edit(call.name, *(function.context, function)[-len(call.parameters) :])
-        is_notable = count <= 70 or (count + 1) % 64 <= 2
-        writer.ask([*_SUMMARY, *_LIST] if is_notable else _SUMMARY, [function])
+        is_edge_case = count <= 70 or (count + 1) % 64 <= 2
+        writer.ask([*_SUMMARY, *_LIST] if is_edge_case else _SUMMARY, [function])
         writer.ask(_ENDS, function.children[-2:])
-    writer.survey()
+    writer.query_all()
     return writer.program()
 
 
@@ -104,29 +111,29 @@ def growing_instructions(options: Options, size: int) -> Iterator[Program]:
         writer, function = _function(options, 20)
         if not function.children or name not in options.features:
             continue
-        scenes, builder, block = (
-            Scenes(writer, function),
+        editor, builder, block = (
+            FunctionEditor(writer, function),
             writer.builder(function.context),
             function.children[-1],
         )
         writer.edit("LLVMPositionBuilderAtEnd", builder, block)
-        made = scenes.build(CALLS[name], builder, edges=0)
+        made = editor.build(CALLS[name], builder, edges=0)
         for _ in range(size if made else 0):
             if made and made.opcode != "freeze":
-                scenes.grow(made, 1)
+                editor.grow(made, 1)
                 writer.ask(_EDGE_COUNTS, [made])
             else:
-                scenes.build(CALLS[name], builder)
+                editor.build(CALLS[name], builder)
                 writer.ask(_ENDS, [block])
         if made and made.opcode == "phi":
-            scenes.grow(made, size)
-        writer.survey()
+            editor.grow(made, size)
+        writer.query_all()
         for index in range(len(made.successors) if made else 0):
             writer.edit("LLVMSetSuccessor", made, index, writer.choices.pick(function.children))
         for instruction in block.children[1:]:
             if writer.edit("LLVMPositionBuilderBefore", builder, instruction):
                 writer.edit("LLVMBuildFence", builder)
-        writer.survey()
+        writer.query_all()
         yield writer.program()
 
 
@@ -145,17 +152,17 @@ def _give_name(writer: Writer, call: Call, function: Node, name: str) -> None:
     elif call.name == "LLVMSetValueName2":
         writer.edit(call.name, writer.add_block(function), name=name)
     else:
-        operands: dict[Sort, Operand] = {
+        operands: dict[Parameter, Operand] = {
             CONTEXT: context,
             FUNCTION: function,
             ATTACHED: anchor,
             BUILDER: builder,
         }
-        writer.edit(call.name, *(operands[sort] for sort in call.parameters), name=name)
+        writer.edit(call.name, *(operands[parameter] for parameter in call.parameters), name=name)
 
 
 def every_name(options: Options) -> Iterator[Program]:
-    """Each notable name twice, through each call that can bring a name into a function."""
+    """Each edge-case name twice, through each call that can bring a name into a function."""
     for call in options.among(_NAMERS):
         writer, function = _function(options, 1)
         if not function.children or (
@@ -166,9 +173,9 @@ def every_name(options: Options) -> Iterator[Program]:
         writer.edit(
             "LLVMPositionBuilderAtEnd", writer.builder(function.context), *function.children
         )
-        for name in notable_names():
+        for name in edge_case_names():
             may_collide = len(name) < LONG_NAME or options.llvm_version >= SUFFIX_FITS_SINCE
             for _ in range(1 + may_collide) if len(name.encode()) <= options.max_name else ():
                 _give_name(writer, call, function, name)
-        writer.survey([*_NAMES, *_LIST])
+        writer.query_all([*_NAMES, *_LIST])
         yield writer.program()

@@ -13,9 +13,9 @@ from llconform.cases.blocks.calls import (
     Call,
     calls_named,
 )
-from llconform.cases.blocks.state import Node
+from llconform.cases.blocks.model_state import Node
+from llconform.strategies.blocks.function_editor import FunctionEditor
 from llconform.strategies.blocks.options import Options
-from llconform.strategies.blocks.scenes import Scenes
 from llconform.strategies.blocks.writer import Writer
 from llconform.strategies.choices import Choices, Weighted
 
@@ -50,49 +50,58 @@ USUAL = Scale(Weighted([(3, 2), (6, 5), (7, 14), (3, 24), (2, 44), (1, 80)]), 24
 
 
 def start(
-    writer: Writer, scale: Scale, *, context: str = "", least: int = 1, is_roomy: bool = False
-) -> list[Scenes]:
+    writer: Writer,
+    scale: Scale,
+    *,
+    context: str = "",
+    least: int = 1,
+    reserves_successors: bool = False,
+) -> list[FunctionEditor]:
     """Functions with blocks, from bare to full. `least` of them are in `context`."""
     choices = writer.choices
     contexts = ["private", "global"][: 1 + ("global-context" in writer.options.features)]
     context = context if context in contexts else choices.pick(contexts)
     places = [context] * least
     places += [choices.pick((context, *contexts)) for _ in choices.repeat(0, choices.pick((1, 3)))]
-    stages = [
-        Scenes(writer, writer.add_function(place), is_roomy=is_roomy)
+    editors = [
+        FunctionEditor(writer, writer.add_function(place), reserves_successors=reserves_successors)
         for place in choices.shuffled(places)
     ]
     if choices.chance(0.3):
         writer.edit("LLVMCreateBuilderInContext", context)
-    largest, lesser = choices.pick(stages), min(scale, SMALL, key=lambda each: each.edits)
-    for stage in stages:
-        most = choices.weighted((scale if stage is largest else lesser).blocks)
+    largest, lesser = choices.pick(editors), min(scale, SMALL, key=lambda each: each.edits)
+    for editor in editors:
+        most = choices.weighted((scale if editor is largest else lesser).blocks)
         for _ in choices.repeat(most // 2 if most > 12 else 0, most):
-            writer.add_block(stage.home)
-    for stage in stages:
-        blocks = stage.home.children
+            writer.add_block(editor.function)
+    for editor in editors:
+        blocks = editor.function.children
         share = min(1.0, choices.pick((0, 2, 4, 10)) / max(1, len(blocks)))
         for block in choices.subset(blocks, share):
-            stage.fill(block, choices.pick((1, 2, 2, 3, 3, 12)))
-    return stages
+            editor.fill(block, choices.pick((1, 2, 2, 3, 3, 12)))
+    return editors
 
 
-def _play(stages: Sequence[Scenes], calls: Sequence[Call], asked: Sequence[Call]) -> None:
+def _edit_and_query(
+    editors: Sequence[FunctionEditor], calls: Sequence[Call], asked: Sequence[Call]
+) -> None:
     """One of `calls`, mostly in a large function, and then a look at what it did."""
-    writer, choices = stages[0].writer, stages[0].choices
+    writer, choices = editors[0].writer, editors[0].choices
     call = choices.pick(calls)
     if call in _NEED_GLOBAL:
-        stages = [stage for stage in stages if stage.home.context == "global"] or stages
-    stage = max(choices.pick(stages), choices.pick(stages), key=lambda s: len(s.home.children))
-    touched = stage.play(call)
+        editors = [editor for editor in editors if editor.function.context == "global"] or editors
+    editor = max(
+        choices.pick(editors), choices.pick(editors), key=lambda e: len(e.function.children)
+    )
+    touched = editor.apply(call)
     if choices.chance(0.7):
-        stage.witness(touched)
+        editor.query_affected(touched)
     if queries := writer.options.queries:
         writer.ask([*asked, choices.pick(queries)], touched)
 
 
 def _finish(writer: Writer) -> Program:
-    writer.survey()
+    writer.query_all()
     writer.steps += [Step(c.name, each=(0, 1)) for c in writer.options.among(_ABOUT_CONSTANTS)]
     return writer.program()
 
@@ -104,11 +113,11 @@ def _some_edits(choices: Choices, options: Options) -> list[Call]:
 
 def mixed_program(choices: Choices, options: Options, scale: Scale = USUAL) -> Program:
     writer = Writer(choices, options)
-    stages, calls = start(writer, scale), _some_edits(choices, options)
+    editors, calls = start(writer, scale), _some_edits(choices, options)
     if choices.chance(0.2):
-        writer.survey()
+        writer.query_all()
     for _ in choices.repeat(0, scale.edits * 2):
-        _play(stages, calls, ())
+        _edit_and_query(editors, calls, ())
     return _finish(writer)
 
 
@@ -118,54 +127,54 @@ def focused_program(
     """Mostly the edits in `focus`; or any edits, with the queries in `focus` after each."""
     writer = Writer(choices, options)
     needs_global = any(call in _NEED_GLOBAL for call in focus)
-    stages = start(writer, scale, context="global" if needs_global else "")
+    editors = start(writer, scale, context="global" if needs_global else "")
     others = _some_edits(choices, options)
     asked = [call for call in focus if call.is_query]
     edits = options.among(call for call in focus if not call.is_query)
     for call in asked:
-        choices.pick(stages).provide(call.parameters[0])
+        choices.pick(editors).provide(call.parameters[0])
     for _ in choices.repeat(1, scale.edits * (1 if asked else 2)):
         if asked and choices.chance(0.3):
-            writer.survey(asked)
-        _play(stages, edits if edits and not choices.chance(0.25) else others, asked)
+            writer.query_all(asked)
+        _edit_and_query(editors, edits if edits and not choices.chance(0.25) else others, asked)
     return _finish(writer)
 
 
 def naming_program(choices: Choices, options: Options, scale: Scale = SMALL) -> Program:
-    writer = Writer(choices, options, is_crowded=True)
-    stages = start(writer, scale, least=2)
+    writer = Writer(choices, options, favours_collisions=True)
+    editors = start(writer, scale, least=2)
     asked = calls_named("GetValueName2 GetBasicBlockName")
     for _ in choices.repeat(1, scale.edits * 3):
-        stage = choices.pick(stages)
-        writer.ask(asked[:1], stage.play(choices.pick(_NAMING)))
-    writer.survey(asked)
+        editor = choices.pick(editors)
+        writer.ask(asked[:1], editor.apply(choices.pick(_NAMING)))
+    writer.query_all(asked)
     return writer.program()
 
 
 def use_order_program(choices: Choices, options: Options, scale: Scale = SMALL) -> Program:
     writer = Writer(choices, options)
-    stages = start(writer, scale, is_roomy=True)
+    editors = start(writer, scale, reserves_successors=True)
     for _ in choices.repeat(1, scale.edits * 2):
-        stage = choices.pick(stages)
-        stage.play(choices.pick(_REWIRING))
-        writer.ask([CALLS["Users"]], stage.home.children)
+        editor = choices.pick(editors)
+        editor.apply(choices.pick(_REWIRING))
+        writer.ask([CALLS["Users"]], editor.function.children)
     return writer.program()
 
 
-def emigration_program(
+def move_across_program(
     choices: Choices, options: Options, scale: Scale = USUAL, *, asks_ownership: bool = False
 ) -> Program:
     """Ends with `LLVMMoveBasicBlockBefore` into another function, and queries."""
-    writer = Writer(choices, options, is_crowded=choices.chance(0.5))
-    stages = start(writer, scale, least=2)
+    writer = Writer(choices, options, favours_collisions=choices.chance(0.5))
+    editors = start(writer, scale, least=2)
     for _ in choices.repeat(0, 3):
-        _play(stages, options.among(MIX), ())
+        _edit_and_query(editors, options.among(MIX), ())
     source, target = choices.pick(
         [
-            (one.home, other.home)
-            for one in stages
-            for other in stages
-            if one is not other and one.home.context == other.home.context
+            (one.function, other.function)
+            for one in editors
+            for other in editors
+            if one is not other and one.function.context == other.function.context
         ]
     )
     ends: list[Node] = []

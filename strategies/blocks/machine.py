@@ -7,35 +7,35 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from hypothesis.strategies import SearchStrategy, runner
 
 from llconform.cases.blocks import Step
-from llconform.cases.blocks.calls import CALLS, SCAFFOLDING
-from llconform.cases.blocks.model import Model, first_disagreement
+from llconform.cases.blocks.binding_calls import BindingCalls
+from llconform.cases.blocks.calls import CALLS, REQUIRED_CALLS
+from llconform.cases.blocks.list_model import ListModel, first_disagreement
 from llconform.cases.blocks.program import FEATURES
-from llconform.cases.blocks.session import Session
 from llconform.cases.case import NEWEST_LLVM
 from llconform.reference.ir import block_api
+from llconform.strategies.blocks.function_editor import FunctionEditor
 from llconform.strategies.blocks.generators import MIX, SMALL, start
 from llconform.strategies.blocks.options import LONGEST_NAME, MOST_BLOCKS, Options
-from llconform.strategies.blocks.scenes import Scenes
 from llconform.strategies.blocks.writer import Writer
 from llconform.strategies.choices import Choices, strategy
 
-_REQUIRED = ("context_create", "const_int", *(call.function_name for call in SCAFFOLDING))
+_REQUIRED = ("context_create", "const_int", *(call.function_name for call in REQUIRED_CALLS))
 
 
 def _next_steps() -> SearchStrategy[list[Step]]:
     """Rules take concrete steps, so a failure prints as a test that runs by itself."""
 
-    def scene(machine: "BlockMachine", choices: Choices) -> list[Step]:
+    def generate(machine: "BlockMachine", choices: Choices) -> list[Step]:
         writer = Writer(choices, machine._options)
         writer.resume(machine._edits)
         if not writer.functions:
             start(writer, SMALL)
         else:
             calls = machine._options.among(MIX)
-            Scenes(writer, choices.pick(writer.functions)).play(choices.pick(calls))
+            FunctionEditor(writer, choices.pick(writer.functions)).apply(choices.pick(calls))
         return writer.steps
 
-    return runner().flatmap(lambda machine: strategy(lambda choices: scene(machine, choices)))
+    return runner().flatmap(lambda machine: strategy(lambda choices: generate(machine, choices)))
 
 
 class BlockMachine(RuleBasedStateMachine):
@@ -60,7 +60,7 @@ class BlockMachine(RuleBasedStateMachine):
         self._options = Options.checked(
             FEATURES, [*absent, *self.lacks], MOST_BLOCKS, self.max_name, NEWEST_LLVM
         )
-        self._session, self._model = Session(self.api), Model()
+        self._binding, self._model = BindingCalls(self.api), ListModel()
         self._edits: list[Step] = []
 
     @initialize(steps=_next_steps())
@@ -79,7 +79,7 @@ class BlockMachine(RuleBasedStateMachine):
                 self._check(step)
 
     def _check(self, step: Step) -> None:
-        modelled, actual = self._model.perform(step), self._session.perform(step)
+        modelled, actual = self._model.perform(step), self._binding.perform(step)
         if isinstance(actual, list):
             at = first_disagreement(step, actual, modelled)
             assert at is None, (

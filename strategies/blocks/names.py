@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
+from llconform.cases.blocks.model_state import LONG_NAME
 from llconform.cases.blocks.program import SUFFIX_FITS_SINCE
-from llconform.cases.blocks.state import LONG_NAME
 from llconform.strategies.blocks.options import Options
 from llconform.strategies.choices import Choices, Weighted
 
 _USUAL = ("a", "b", "entry", "exit", "loop", "if.then", "for.body", "bb", "Entry", "return")
 _SUFFIXED = ("a1", "a2", "a11", "a0", "a.1", "b1", "b2", "entry1", "bb3", "0", "1", "12", "007")
-_ODD = (
+_UNUSUAL = (
     *(" ", " a", "a ", "a b", "a\tb", "a\n", "\x01a", "\x7f", '"', 'a"b', "\\", "a\\00", "'"),
     *("%a", "%s%n", "@a", "$a", "-a", "a-b", ".", ".a", "a.", "a..b", "_", "_a", "a:", "a;b", "#"),
     *("A", "llvm.a", "<badref>", "?", "null", "label", "é", "größe", "名前", "a\U0001f600"),
@@ -25,9 +25,9 @@ def _letters(length: int, start: int = 0) -> str:
     return (_LETTERS * (length // len(_LETTERS) + 2))[start : start + length]
 
 
-def notable_names() -> Iterator[str]:
-    """Every odd name, and every length up to 70 or beside a power of two."""
-    yield from (*_USUAL, *_SUFFIXED, *_ODD)
+def edge_case_names() -> Iterator[str]:
+    """Every unusual name, and every length up to 70 or beside a power of two."""
+    yield from (*_USUAL, *_SUFFIXED, *_UNUSUAL)
     lengths = [bound + step for bound in (128, 256, 512, 1024) for step in (-1, 0, 1)]
     for start, length in enumerate((*range(1, 70), 100, *lengths, 2000, 5000)):
         yield _letters(length, start % len(_LETTERS))
@@ -36,26 +36,28 @@ def notable_names() -> Iterator[str]:
 class Names:
     """Each program has habits of its own, from no names at all to nothing but collisions."""
 
-    def __init__(self, choices: Choices, options: Options, *, is_crowded: bool = False) -> None:
+    def __init__(
+        self, choices: Choices, options: Options, *, favours_collisions: bool = False
+    ) -> None:
         self._choices, self._options = choices, options
         self._used: list[str] = []
         weights = (0, 1, 1, 4)
         self._styles = Weighted[Callable[[], str]](
             [
-                (1 if is_crowded else choices.pick((1, 1, 6)), str),
-                (0 if is_crowded else choices.pick((0, 4, 20)), self._fresh),
-                (choices.pick(weights) + is_crowded, lambda: choices.pick(_USUAL)),
-                (choices.pick(weights) + 4 * is_crowded, self._again),
+                (1 if favours_collisions else choices.pick((1, 1, 6)), str),
+                (0 if favours_collisions else choices.pick((0, 4, 20)), self._fresh),
+                (choices.pick(weights) + favours_collisions, lambda: choices.pick(_USUAL)),
+                (choices.pick(weights) + 4 * favours_collisions, self._again),
                 (choices.pick(weights), lambda: choices.pick(_SUFFIXED)),
                 (choices.pick(weights), self._odd),
                 (choices.pick(weights), self._of_any_length),
             ]
         )
 
-    def draw(self, *, bold: bool = False) -> str:
-        """With `bold`, the program's habits count for less."""
+    def draw(self, *, any_style: bool = False) -> str:
+        """With `any_style`, it may be of a style that this program otherwise avoids."""
         choices = self._choices
-        if bold and choices.chance(0.4):
+        if any_style and choices.chance(0.4):
             name = choices.pick((self._again, self._of_any_length, self._odd))()
         else:
             name = choices.weighted(self._styles)()
@@ -73,7 +75,7 @@ class Names:
         return f"n{len(self._used)}x"
 
     def _odd(self) -> str:
-        return self._choices.pick(_ODD)
+        return self._choices.pick(_UNUSUAL)
 
     def _again(self) -> str:
         return self._choices.pick(self._used or _USUAL) or "a"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from llconform.cases.blocks.calls import CALLS, QUERIES, SCAFFOLDING, Call
+from llconform.cases.blocks.calls import CALLS, QUERIES, REQUIRED_CALLS, Call
 from llconform.cases.blocks.program import FEATURES
 from llconform.cases.case import NEWEST_LLVM
 from llconform.strategies.arguments import checked_names
@@ -41,7 +41,7 @@ class Options:
         return frozenset(
             call
             for call in CALLS.values()
-            if call in SCAFFOLDING
+            if call in REQUIRED_CALLS
             or (call.name in self.features and call.since <= self.llvm_version)
         )
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from llconform.cases.blocks import Program, Step
 from llconform.cases.blocks.calls import CALLS, Call
-from llconform.cases.blocks.model import Model
-from llconform.cases.blocks.state import LONG_NAME, Node, Undefined
+from llconform.cases.blocks.list_model import ListModel
+from llconform.cases.blocks.model_state import LONG_NAME, Node, Undefined
 from llconform.cases.blocks.steps import Argument, Atom
 from llconform.strategies.blocks.names import Names
 from llconform.strategies.blocks.options import Options
@@ -50,10 +50,12 @@ def _argument(operand: Operand) -> Argument:
 
 
 class Writer:
-    def __init__(self, choices: Choices, options: Options, *, is_crowded: bool = False) -> None:
+    def __init__(
+        self, choices: Choices, options: Options, *, favours_collisions: bool = False
+    ) -> None:
         self.choices, self.options = choices, options
-        self.names = Names(choices, options, is_crowded=is_crowded)
-        self.model = Model()
+        self.names = Names(choices, options, favours_collisions=favours_collisions)
+        self.model = ListModel()
         self.steps: list[Step] = []
         self.functions: list[Node] = []
         self._counts = Counter[str | None]()
@@ -103,7 +105,7 @@ class Writer:
             if call in self.options.calls:
                 self.steps += self.model.queries(call, live)
 
-    def survey(self, calls: Iterable[Call] | None = None) -> None:
+    def query_all(self, calls: Iterable[Call] | None = None) -> None:
         """Ask about everything: by default, every query."""
         self.ask(self.options.queries if calls is None else calls, self.model.nodes.values())
 

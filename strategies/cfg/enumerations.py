@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import combinations, product
 
-from llconform.cases.cfg.edits import Blocks
+from llconform.cases.cfg.graph import Blocks
 
 
 def every_graph(size: int, widest: int) -> Iterator[Blocks]:

@@ -6,7 +6,7 @@ iterative algorithm is not also made slow.
 
 from collections.abc import Callable
 
-from llconform.cases.cfg.edits import Blocks
+from llconform.cases.cfg.graph import Blocks
 from llconform.strategies.cfg.regions import nest, splice
 
 

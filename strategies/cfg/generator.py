@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from llconform.cases.cfg.shapes import Shape, shapes_of
 from llconform.reference.graph import DominatorTree, LoopForest
 from llconform.strategies.arguments import checked_names
-from llconform.strategies.cfg.draft import BLOCKS_FOR, LEAST_SKELETON, Draft
+from llconform.strategies.cfg.random_graph import BLOCKS_FOR, LEAST_SKELETON, RandomGraph
 from llconform.strategies.cfg.regions import Blocks
 from llconform.strategies.choices import Choices, strategy
 
@@ -46,20 +46,22 @@ def generate_graph(
 
     Raises ValueError if the shapes contradict each other, or need more than `max_blocks`.
     """
-    planted, allowed, least = _plan(frozenset(require), frozenset(forbid), min_blocks, max_blocks)
+    inserted, allowed, least = _resolved_shapes(
+        frozenset(require), frozenset(forbid), min_blocks, max_blocks
+    )
     size = choices.between(least, max_blocks)
     unwanted = _ACCIDENTAL.difference(allowed)
     chance = choices.chance
     for _ in range(_ATTEMPTS):
         enabled = _consistent(frozenset([shape for shape in allowed if chance(_CHANCES[shape])]))
-        graph = Draft(choices, size, enabled, planted).laid_out()
+        graph = RandomGraph(choices, size, enabled, inserted).laid_out()
         if not unwanted:
             return graph
         tree = DominatorTree(graph)
         if unwanted.isdisjoint(shapes_of(tree, LoopForest(tree))):
             return graph
     # With no cycles but the required ones, there are no accidents.
-    return Draft(choices, size, _consistent(enabled - {Shape.CYCLE}), planted).laid_out()
+    return RandomGraph(choices, size, _consistent(enabled - {Shape.CYCLE}), inserted).laid_out()
 
 
 def graphs(
@@ -76,7 +78,7 @@ def graphs(
     """
     required = checked_names("shapes", require, tuple(Shape))
     forbidden = checked_names("shapes", forbid, tuple(Shape))
-    _plan(required, forbidden, min_blocks, max_blocks)
+    _resolved_shapes(required, forbidden, min_blocks, max_blocks)
     return strategy(
         lambda choices: generate_graph(
             choices,
@@ -95,10 +97,10 @@ def _consistent(shapes: frozenset[Shape]) -> frozenset[Shape]:
 
 
 @cache
-def _plan(
+def _resolved_shapes(
     require: frozenset[Shape | str], forbid: frozenset[Shape | str], least: int, most: int
 ) -> tuple[list[Shape], list[Shape], int]:
-    """The shapes to plant, those that are allowed, and the fewest blocks that a graph can have."""
+    """The shapes to insert, those that are allowed, and the fewest blocks that a graph can have."""
     required = set(map(Shape, require))
     allowed = _consistent(frozenset(Shape).difference(map(Shape, forbid)))
     if ruled_out := required - allowed:
@@ -109,9 +111,9 @@ def _plan(
         # Both are made from the skeleton's exit, which must be left for that.
         allowed -= {Shape.NO_EXIT}
 
-    planted = sorted(required.difference(*(_IMPLIES.get(shape, ()) for shape in required)))
-    needed = LEAST_SKELETON + sum(BLOCKS_FOR[shape] for shape in planted) if planted else 1
+    inserted = sorted(required.difference(*(_IMPLIES.get(shape, ()) for shape in required)))
+    needed = LEAST_SKELETON + sum(BLOCKS_FOR[shape] for shape in inserted) if inserted else 1
     least = max(least, needed)
     if least > most:
         raise ValueError(f"max_blocks is {most}, but these graphs need {least} blocks")
-    return planted, [shape for shape in Shape if shape in allowed], least
+    return inserted, [shape for shape in Shape if shape in allowed], least

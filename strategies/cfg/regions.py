@@ -3,11 +3,10 @@
 A region is entered at its block 0, and left by an edge to the block number just past its last.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
+from llconform.cases.cfg.graph import Blocks as Blocks
 from llconform.cases.cfg.shapes import DEEP_NEST_DEPTH, Shape
-
-Blocks: TypeAlias = tuple[tuple[int, ...], ...]
 
 
 class Region(NamedTuple):

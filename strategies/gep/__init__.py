@@ -28,14 +28,14 @@ def geps(
     `result_type` and `indexed_type` are the right answers. `max_size` is about how many types the
     source type is made of; from 10 on, a few are far wider or deeper.
     """
-    return _strategy(lambda terrain: gep_case(terrain, max_size), features, version)
+    return _strategy(lambda context: gep_case(context, max_size), features, version)
 
 
 def constant_geps(
     *, max_size: int = 10, features: Collection[str] = GEP_FEATURES, version: int = NEWEST_LLVM
 ) -> "SearchStrategy[OffsetCase]":
     """Getelementptrs with constant indices, each with a `data_layout` and the right `offset`."""
-    return _strategy(lambda terrain: offset_case(terrain, max_size=max_size), features, version)
+    return _strategy(lambda context: offset_case(context, max_size=max_size), features, version)
 
 
 def _strategy(

@@ -29,24 +29,24 @@ _INDEX_WIDTHS: Final = (32, 64, 8, 16, 1, 128, 7, 33, 65, 63)
 _LANES: Final = (2, 1, 4, 3, 16)
 
 
-class _Walker:
+class _IndexGenerator:
     """Chooses constant indices that lead into a type."""
 
-    def __init__(self, terrain: Terrain, data_layout: str, pointer: Pointer) -> None:
-        self._terrain = terrain
-        self._choices = terrain.choices
-        self._layout = DataLayout.parse(data_layout, terrain.version)
+    def __init__(self, context: Terrain, data_layout: str, pointer: Pointer) -> None:
+        self._context = context
+        self._choices = context.choices
+        self._layout = DataLayout.parse(data_layout, context.version)
         self._index_bits = self._layout.index_bits(pointer.address_space)
         self._other_widths = [
             bits
             for bits in _INDEX_WIDTHS
-            if ("narrow-index" if bits < self._index_bits else "wide-index") in terrain.features
+            if ("narrow-index" if bits < self._index_bits else "wide-index") in context.features
         ]
 
     def path(self, source: TypeData, *, whole_bytes: bool = True) -> tuple[Index, ...]:
         indices: list[Index] = []
         current: TypeData = Array(0, source)
-        if self._terrain.uses("no-indices", 0.02):
+        if self._context.uses("no-indices", 0.02):
             return ()
         while self._can_enter(current, whole_bytes) and not (indices and self._choices.chance(0.1)):
             if isinstance(current, Structure):
@@ -62,7 +62,7 @@ class _Walker:
     def _can_enter(self, type: TypeData, whole_bytes: bool) -> bool:
         if not isinstance(type, Vector):
             return bool(children(type))
-        features, lane = self._terrain.features, as_type(type.element)
+        features, lane = self._context.features, as_type(type.element)
         is_padded = self._layout.alloc_size(lane) != self._layout.store_size(lane)
         return (
             "lane-index" in features
@@ -78,7 +78,7 @@ class _Walker:
         return max(self._choices.below(len(struct.elements)) for _ in range(2))
 
     def _element(self, container: Array | Vector) -> Index:
-        choices, uses = self._choices, self._terrain.uses
+        choices, uses = self._choices, self._context.uses
         bits = self._index_bits
         if self._other_widths and choices.chance(0.4):
             bits = choices.pick(self._other_widths)
@@ -91,7 +91,7 @@ class _Walker:
         else:
             number = choices.below(10)
         index = constant_index(bits, -number if uses("negative-index", 0.3) else number)
-        if index.number < 0 and "negative-index" not in self._terrain.features:
+        if index.number < 0 and "negative-index" not in self._context.features:
             return constant_index(bits, ~index.number)
         return index
 
@@ -105,58 +105,58 @@ class _Walker:
 
 
 def offset_case(
-    terrain: Terrain, source: TypeData | None = None, *, max_size: int = 10, aim: float = 0.4
+    context: Terrain, source: TypeData | None = None, *, max_size: int = 10, relevance: float = 0.4
 ) -> OffsetCase:
-    source = source or terrain.any(max_size)
-    pointer = terrain.pointer()
-    layout = terrain.layout(source, pointer, aim=aim)
-    indices = _Walker(terrain, layout, pointer).path(source)
+    source = source or context.any(max_size)
+    pointer = context.pointer()
+    layout = context.layout(source, pointer, relevance=relevance)
+    indices = _IndexGenerator(context, layout, pointer).path(source)
     return OffsetCase(data_layout=layout, source=source, pointer=pointer, indices=indices)
 
 
-def chain_case(terrain: Terrain) -> ChainCase:
-    choices, pointer = terrain.choices, terrain.pointer()
-    sources = [terrain.any(choices.pick((1, 1, 4))) for _ in choices.repeat(1, 3)]
-    layout = terrain.layout(pointer, *sources)
-    walker = _Walker(terrain, layout, pointer)
+def chain_case(context: Terrain) -> ChainCase:
+    choices, pointer = context.choices, context.pointer()
+    sources = [context.any(choices.pick((1, 1, 4))) for _ in choices.repeat(1, 3)]
+    layout = context.layout(pointer, *sources)
+    indices = _IndexGenerator(context, layout, pointer)
     # Most steps agree on their flags, or there would be nothing to keep.
-    usual = [flag for flag in FLAGS if terrain.uses(flag, 0.6)]
+    usual = [flag for flag in FLAGS if context.uses(flag, 0.6)]
     steps = []
     for source in sources:
-        flags = [flag for flag in FLAGS if (flag in usual) != terrain.uses(flag, 0.15)]
+        flags = [flag for flag in FLAGS if (flag in usual) != context.uses(flag, 0.15)]
         if "inbounds" in flags and "nusw" in flags:  # The first implies the second.
             flags.remove("nusw")
-        steps.append(Step(tuple(flags), source, walker.path(source)))
+        steps.append(Step(tuple(flags), source, indices.path(source)))
     return ChainCase(data_layout=layout, pointer=pointer, steps=tuple(steps))
 
 
-def gep_case(terrain: Terrain, max_size: int = 10) -> GepCase:
+def gep_case(context: Terrain, max_size: int = 10) -> GepCase:
     """Well typed, with any mix of scalars and vectors, constants and variables."""
-    choices, uses = terrain.choices, terrain.uses
+    choices, uses = context.choices, context.uses
     is_vector = max_size > 1 and uses("vector", 0.1)
-    source = terrain.vector() if is_vector else terrain.any(max_size)
-    pointer = terrain.pointer()
+    source = context.vector() if is_vector else context.any(max_size)
+    pointer = context.pointer()
     lanes = Vector(choices.pick(_LANES), pointer, uses("scalable-vector", 0.2))
-    path = _Walker(terrain, "", pointer).path(source, whole_bytes=False)
+    path = _IndexGenerator(context, "", pointer).path(source, whole_bytes=False)
     indices = [
-        _varied(terrain, index, lanes, is_field=isinstance(container, Structure))
+        _varied(context, index, lanes, is_field=isinstance(container, Structure))
         for container, index in containers(source, path)
     ]
     base = lanes if uses("vector-of-pointers", 0.4) else pointer
     return GepCase(source=source, pointer=base, indices=tuple(indices))
 
 
-def _varied(terrain: Terrain, index: Index, lanes: Vector, *, is_field: bool) -> Index:
-    if not is_field and terrain.uses("variable-index", 0.3):
+def _varied(context: Terrain, index: Index, lanes: Vector, *, is_field: bool) -> Index:
+    if not is_field and context.uses("variable-index", 0.3):
         index = replace(index, value=None)
-    if (is_field and lanes.scalable) or not terrain.uses("vector-index", 0.3):
+    if (is_field and lanes.scalable) or not context.uses("vector-index", 0.3):
         return index
     index = replace(index, type=replace(lanes, element=index.type))
     if index.value is None or is_field:
         return index
     if lanes.scalable:  # The one constant that every version can write.
         return replace(index, value="0")
-    return _uneven(index) if lanes.count > 1 and terrain.choices.chance(0.5) else index
+    return _uneven(index) if lanes.count > 1 and context.choices.chance(0.5) else index
 
 
 def _uneven(index: Index) -> Index:
@@ -165,14 +165,14 @@ def _uneven(index: Index) -> Index:
     return replace(index, value=(*others, str(0 if index.number else -1 if index.bits == 1 else 1)))
 
 
-def ill_typed_case(terrain: Terrain) -> GepCase:
+def ill_typed_case(context: Terrain) -> GepCase:
     """A well-typed getelementptr, changed so that it breaks one rule."""
-    case = gep_case(terrain)
-    breakers = terrain.choices.shuffled(_BREAKERS)
+    case = gep_case(context)
+    faults = context.choices.shuffled(_FAULTS)
     return next(
-        terrain.choices.pick(broken)
-        for breaker in breakers
-        if (broken := [each for each in breaker(case) if each.fault])
+        context.choices.pick(broken)
+        for fault in faults
+        if (broken := [each for each in fault(case) if each.fault])
     )
 
 
@@ -251,7 +251,7 @@ def _operand_of_wrong_kind(case: GepCase) -> Iterator[GepCase]:
         yield replace(case, indices=(Index(type, None), *case.indices[1:]))
 
 
-_BREAKERS: Final[tuple[Callable[[GepCase], Iterable[GepCase]], ...]] = (
+_FAULTS: Final[tuple[Callable[[GepCase], Iterable[GepCase]], ...]] = (
     _index_into_scalar,
     *[_field_out_of_range, _field_not_i32, _field_not_constant, _lane_counts_differ] * 2,
     _operand_of_wrong_kind,

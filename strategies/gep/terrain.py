@@ -1,4 +1,4 @@
-"""Types together with a data layout that bears on them."""
+"""What the generators of this suite share: features, types, and a layout that bears on them."""
 
 from collections.abc import Collection, Iterator
 from typing import Final
@@ -102,7 +102,7 @@ class Terrain:
                 fields[self.choices.below(count)] = self.array(share)
         return Structure(tuple(fields), self.uses("packed-struct", 0.3))
 
-    def tower(self, height: int) -> TypeData:
+    def deep_nest(self, height: int) -> TypeData:
         """Aggregates inside one another, for long paths."""
         type = self.fixed(2)
         for _ in range(height):
@@ -120,23 +120,23 @@ class Terrain:
         if max_size > 1 and self.uses("array", 0.5):
             return self.array(min(max_size, 6))
         if max_size >= 10 and self.choices.chance(0.25):
-            return self.tower(self.choices.between(2, 11))
+            return self.deep_nest(self.choices.between(2, 11))
         return self.fixed(max_size)
 
-    def layout(self, *types: TypeData, aim: float = 0.4) -> str:
+    def layout(self, *types: TypeData, relevance: float = 0.4) -> str:
         """Some specifications of any kind, among others that apply to `types` or nearly do."""
         specifier = Specifier(self.choices, self.features, self.version)
         stray = data_layout(self.choices, max_size=3, features=self.features, version=self.version)
         parts = dict.fromkeys(part for type in types for part in nested(type))
-        aimed = [
+        relevant = [
             specification
             for part in parts
-            if self.choices.chance(min(aim, 3 / len(parts)))
-            for specification in self._aimed(specifier, part)
+            if self.choices.chance(min(relevance, 3 / len(parts)))
+            for specification in self._relevant(specifier, part)
         ]
-        return "-".join(self.choices.shuffled([*filter(None, stray.split("-")), *aimed]))
+        return "-".join(self.choices.shuffled([*filter(None, stray.split("-")), *relevant]))
 
-    def _aimed(self, specifier: Specifier, type: TypeData) -> Iterator[str]:
+    def _relevant(self, specifier: Specifier, type: TypeData) -> Iterator[str]:
         match type:
             case Int(bits) if "integer-alignment" in self.features:
                 yield specifier.integer(max(1, bits + self.choices.pick((0, 0, 0, 1, -1, 8))))

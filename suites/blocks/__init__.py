@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 
 from llconform.cases.blocks import RUN, Program
-from llconform.cases.blocks.calls import BLOCK_EDITS, BUILDS, CALLS, SCAFFOLDING, Call, calls_named
+from llconform.cases.blocks.calls import (
+    BLOCK_EDITS,
+    BUILDS,
+    CALLS,
+    REQUIRED_CALLS,
+    Call,
+    calls_named,
+)
 from llconform.cases.case import EVERY_LLVM, OLDEST_LLVM
 from llconform.cases.declaration import Support
 from llconform.cases.outcomes import Level
@@ -13,9 +20,9 @@ from llconform.strategies.blocks.generators import (
     SMALL,
     TINY,
     USUAL,
-    emigration_program,
     focused_program,
     mixed_program,
+    move_across_program,
     naming_program,
     use_order_program,
 )
@@ -115,19 +122,19 @@ _require(
 
 _ACROSS = ("LLVMMoveBasicBlockBefore", "across-functions")
 _require(
-    _family("move-before-across", emigration_program, bulk=60),
+    _family("move-before-across", move_across_program, bulk=60),
     "`LLVMMoveBasicBlockBefore` puts a block, intact, just before one of another function.",
     needs=_ACROSS,
 )
-_adoption = _family(
+_reparenting = _family(
     "move-before-adopts",
-    partial(emigration_program, scale=SMALL, asks_ownership=True),
+    partial(move_across_program, scale=SMALL, asks_ownership=True),
     bulk=10,
     golden=12,
     weight=0.2,
 )
 _require(
-    _adoption,
+    _reparenting,
     "A block that is moved before one of another function belongs to that function.",
     needs=[*_ACROSS, "LLVMGetBasicBlockParent"],
 )
@@ -135,7 +142,7 @@ _require(
 # LLVM's own choices.
 
 _require(
-    _adoption,
+    _reparenting,
     "Such a block, and its instructions, take LLVM's suffixes where their names collide.",
     Level.EXACT,
     id="blocks.move-before-renames",
@@ -188,12 +195,12 @@ def _positions(call: Call, options: Options, profile: Profile) -> Iterator[Progr
 
 def _bulk(call: Call) -> int:
     """Every program ends by asking every query, so a query needs little of its own."""
-    return 2 if call.is_query else 22 if call in (*BLOCK_EDITS, *SCAFFOLDING) else 7
+    return 2 if call.is_query else 22 if call in (*BLOCK_EDITS, *REQUIRED_CALLS) else 7
 
 
 for _name, _statement in STATEMENTS.items():
     _call = CALLS[_name]
-    _needs = [] if _call in SCAFFOLDING else [_name]
+    _needs = [] if _call in REQUIRED_CALLS else [_name]
     if _name in ("LLVMAppendBasicBlock", "LLVMInsertBasicBlock"):
         _needs.append("global-context")
     _require(

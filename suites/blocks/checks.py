@@ -5,8 +5,8 @@ from typing import Any
 
 from llconform.cases.blocks import Program, Results, Step
 from llconform.cases.blocks.calls import CALLS
-from llconform.cases.blocks.model import first_disagreement
-from llconform.cases.blocks.state import LONG_NAME, Name
+from llconform.cases.blocks.list_model import first_disagreement
+from llconform.cases.blocks.model_state import LONG_NAME, Name
 from llconform.suites.requirement import Inconclusive, Mismatch
 
 # An edit that goes wrong shows only in a later query, and in any query. So failures share this
@@ -27,7 +27,7 @@ def _described(right: object) -> object:
 
 
 def _at_fault(program: Program, step: Step, subject: object, actual: object) -> str:
-    is_stale = (subject, actual) == program.modelled.emigrant
+    is_stale = (subject, actual) == program.modelled.moved_across
     return _KEEPS_OLD_PARENT if is_stale and step.call == "LLVMGetBasicBlockParent" else _AT_FAULT
 
 
@@ -63,7 +63,7 @@ def agrees_with_lists(program: Program, answer: Results) -> None:
 def agrees_with_llvm(program: Program, answer: Results, expected: Results) -> None:
     # When an instruction outgrows its operand array, LLVM moves its uses to the front of their
     # lists. When that happens depends on the version, and a phi's array is always outgrown.
-    is_settled = "outgrown" not in program.modelled.notable
+    is_settled = "operands-reallocated" not in program.modelled.features
     ordered = {s.makes for s in program.steps if is_settled and CALLS[s.call].makes == "block"}
 
     def find(step: Step, actual: list[Any], right: list[Any]) -> int | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from llconform.cases.cfg import Graph
+from llconform.suites.cfg.model import model_of
 from llconform.suites.requirement import Mismatch
 
 
@@ -32,7 +33,7 @@ def expect_by_block(
 
 def without_dead(graph: Graph, blocks: Iterable[int]) -> set[int]:
     """A number that is no block at all stays in, to be found wrong."""
-    live, size = graph.model.live, len(graph.successors)
+    live, size = model_of(graph).live, len(graph.successors)
     return {block for block in blocks if block in live or not 0 <= block < size}
 
 
@@ -48,4 +49,4 @@ def expect_live_sets(
         actual, expected = (
             [sorted(without_dead(graph, entry)) for entry in lists] for lists in (actual, expected)
         )
-        expect_by_block(at_fault, what, graph, actual, expected, graph.model.live)
+        expect_by_block(at_fault, what, graph, actual, expected, model_of(graph).live)

@@ -13,7 +13,6 @@ from llconform.cases.cfg import (
     Graph,
     PostDominators,
 )
-from llconform.cases.cfg.model import EVERY_BLOCK, members
 from llconform.cases.outcomes import Level
 from llconform.suites.cfg.comparisons import (
     expect_by_block,
@@ -21,6 +20,7 @@ from llconform.suites.cfg.comparisons import (
     expect_live_sets,
 )
 from llconform.suites.cfg.families import GRAPHS, QUERIED, suite
+from llconform.suites.cfg.model import EVERY_BLOCK, members, model_of
 from llconform.suites.requirement import Inconclusive, Mismatch
 
 
@@ -31,7 +31,7 @@ def idom_is_on_every_path(graph: Graph, answer: Dominators) -> None:
     The entry has none, which some write as the entry itself.
     """
     actual = [None, *answer.idom[1:]] if answer.idom[:1] == [0] else answer.idom
-    model = graph.model
+    model = model_of(graph)
     expect_by_block("dominators", "immediate dominator", graph, actual, model.idom(), model.live)
 
 
@@ -44,7 +44,7 @@ def idom_is_llvms(graph: Graph, answer: Dominators, expected: Dominators) -> Non
 @suite.requirement("cfg.dominance", Level.CORE, DOMINANCE, QUERIED)
 def dominators_are_on_every_path(graph: Graph, answer: Dominance) -> None:
     """A live block is dominated by just the live blocks on every path to it from the entry."""
-    expected = [[] if mask == EVERY_BLOCK else members(mask) for mask in graph.model.dominators]
+    expected = [[] if mask == EVERY_BLOCK else members(mask) for mask in model_of(graph).dominators]
     expect_live_sets("dominance", "dominators", graph, answer.dominators, expected)
 
 
@@ -62,18 +62,18 @@ def ipdom_is_on_every_path(graph: Graph, answer: PostDominators) -> None:
 
     A block with none may be given as its own.
     """
-    expected = graph.model.ipdom()
+    expected = model_of(graph).ipdom()
     if expected is None:  # Definitions differ, but it must still give an answer.
         expect_entry_per_block("post_dominators", graph, answer.ipdom)
     elif answer.ipdom != expected:
         actual = [None if each == block else each for block, each in enumerate(answer.ipdom)]
         what = "immediate post-dominator"
-        expect_by_block("post_dominators", what, graph, actual, expected, graph.model.live)
+        expect_by_block("post_dominators", what, graph, actual, expected, model_of(graph).live)
 
 
 def _part_of_tree(graph: Graph) -> str:
     """Infinite loops are no feature of a case, but here they set one defect apart from another."""
-    return "post_dominators.infinite-loop" if graph.model.ipdom() is None else "post_dominators"
+    return "post_dominators.infinite-loop" if model_of(graph).ipdom() is None else "post_dominators"
 
 
 @suite.requirement("cfg.post-dominators.exact", Level.EXACT, POST_DOMINATORS, GRAPHS)
@@ -97,7 +97,7 @@ def roots_are_llvms(graph: Graph, answer: PostDominators, expected: PostDominato
 def frontier_is_where_dominance_ends(graph: Graph, answer: Frontiers) -> None:
     """A live block's frontier has the blocks of which it dominates a live predecessor but is no
     strict dominator, so a loop's header is in its own."""
-    expect_live_sets("frontiers", "frontier", graph, answer.frontiers, graph.model.frontiers())
+    expect_live_sets("frontiers", "frontier", graph, answer.frontiers, model_of(graph).frontiers())
 
 
 @suite.requirement("cfg.frontiers.exact", Level.EXACT, FRONTIERS, GRAPHS)

@@ -14,6 +14,7 @@ from llconform.cases.cfg import (
 from llconform.cases.outcomes import Level
 from llconform.suites.cfg.comparisons import expect_by_block, expect_live_sets, without_dead
 from llconform.suites.cfg.families import GRAPHS, suite
+from llconform.suites.cfg.model import model_of
 from llconform.suites.requirement import Mismatch, expect_equal
 
 
@@ -34,7 +35,7 @@ def successors_are_llvms(graph: Graph, answer: SuccessorLists, expected: Success
 def predecessors_are_sources(graph: Graph, answer: PredecessorLists) -> None:
     """A live block's live predecessors are those that have an edge to it."""
     actual = list(map(sorted, answer.predecessors))
-    expect_live_sets("predecessors", "predecessors", graph, actual, graph.model.predecessors)
+    expect_live_sets("predecessors", "predecessors", graph, actual, model_of(graph).predecessors)
 
 
 @suite.requirement("cfg.predecessors.exact", Level.EXACT, PREDECESSORS, GRAPHS)
@@ -54,7 +55,7 @@ def order_is_of_some_search(graph: Graph, answer: Order) -> None:
     Such an order is a preorder of the search's tree in which every edge to an earlier block leads
     to an ancestor. Taking the deepest possible parent for each block leaves it the most ancestors.
     """
-    live, order = graph.model.live, answer.order
+    live, order = model_of(graph).live, answer.order
     if not live.issuperset(order):
         listed = without_dead(graph, order)
         order = [block for block in order if block in listed]
@@ -85,7 +86,7 @@ def critical_edges_join_branches_to_merges(graph: Graph, answer: CriticalEdges) 
 
     Whether a repeated edge or a dead predecessor counts as another is left open.
     """
-    live, predecessors = graph.model.live, graph.model.predecessors
+    live, predecessors = model_of(graph).live, model_of(graph).predecessors
     possible = {
         (source, target)
         for source, targets in enumerate(graph.successors)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import chain
 
 from llconform.cases.cfg import Graph
-from llconform.cases.cfg.edits import Blocks
+from llconform.cases.cfg.graph import Blocks
 from llconform.cases.declaration import Support
 from llconform.strategies.cfg import Shape, generate_graph
 from llconform.strategies.cfg.enumerations import every_graph, every_live_graph, with_dead_block
+from llconform.strategies.cfg.extra_edges import with_extra_edges
 from llconform.strategies.cfg.extremes import DEEP, EXTREMES, line
-from llconform.strategies.cfg.variations import varied
 from llconform.strategies.choices import Choices, RandomChoices, Weighted
 from llconform.suites.requirement import Family, Profile, Suite
 
@@ -50,7 +50,7 @@ def _random(choices: Choices, support: Support) -> Graph:
             base = choices.pick(EXTREMES)(choices.between(_LEAST_EXTREME, most))
         else:
             base = _regular(choices, support, least, most)
-        if len(base) > 1 and support.covers(graph := Graph(varied(choices, base))):
+        if len(base) > 1 and support.covers(graph := Graph(with_extra_edges(choices, base))):
             return graph
     return Graph(_regular(choices, support, least, most))
 
@@ -91,7 +91,7 @@ def _large(support: Support) -> Iterator[Blocks]:
             yield from (extreme(size) for extreme in EXTREMES)
     for size in (support.limit("blocks", 36), support.limit("blocks", 70)):
         if size >= _LEAST_EXTREME:
-            yield from (varied(choices, extreme(size)) for extreme in EXTREMES * 3)
+            yield from (with_extra_edges(choices, extreme(size)) for extreme in EXTREMES * 3)
 
 
 def _depth(support: Support, wanted: int) -> int:

@@ -3,10 +3,10 @@
 from msgspec import UNSET
 
 from llconform.cases.cfg import LOOPS, REDUCIBILITY, Graph, Loops, NaturalLoop, Reducibility
-from llconform.cases.cfg.model import LoopModel
 from llconform.cases.outcomes import Level
 from llconform.suites.cfg.comparisons import without_dead
 from llconform.suites.cfg.families import GRAPHS, suite
+from llconform.suites.cfg.model import LoopModel, model_of
 from llconform.suites.requirement import Inconclusive, Mismatch, expect_equal
 
 #: What is at fault when each field of a loop is wrong.
@@ -33,12 +33,12 @@ def _expect_set(graph: Graph, loop: NaturalLoop, field: str, expected: set[int])
 
 
 def _has_loops(graph: Graph) -> bool:
-    return bool(graph.model.loops)
+    return bool(model_of(graph).loops)
 
 
 def _detailed(graph: Graph, answer: Loops, *fields: str) -> list[tuple[NaturalLoop, LoopModel]]:
     """Each loop with its model, if all have the right blocks and they give one of `fields`."""
-    models = graph.model.loops
+    models = model_of(graph).loops
     pairs = [(loop, models[loop.header]) for loop in answer.loops if loop.header in models]
     if len(pairs) != len(models):
         raise Inconclusive
@@ -60,7 +60,7 @@ def loops_are_natural(graph: Graph, answer: Loops) -> None:
 
     Loops that share a header are taken together, since some libraries give one per back edge.
     """
-    expected = {header: loop.blocks for header, loop in graph.model.loops.items()}
+    expected = {header: loop.blocks for header, loop in model_of(graph).loops.items()}
     actual: dict[int, set[int]] = {}
     for loop in answer.loops:
         actual.setdefault(loop.header, set()).update(loop.blocks)
@@ -112,8 +112,8 @@ def preheader_is_the_only_way_in(graph: Graph, answer: Loops) -> None:
     Whether a repeated edge or a dead predecessor of the header spoils that is left open.
     """
     for loop, model in _detailed(graph, answer, "preheader"):
-        entering = [b for b in graph.model.predecessors[loop.header] if b not in model.blocks]
-        source, *others = graph.model.live.intersection(entering)
+        entering = [b for b in model_of(graph).predecessors[loop.header] if b not in model.blocks]
+        source, *others = model_of(graph).live.intersection(entering)
         expected = None if others or len(set(graph.successors[source])) > 1 else source
         is_open = len(entering) > 1
         if loop.preheader not in (expected, UNSET) and not (is_open and loop.preheader is None):
@@ -139,8 +139,8 @@ def reducible_means_only_natural_loops(graph: Graph, answer: Reducibility) -> No
 
     Whether a cycle of dead blocks makes it irreducible is left open.
     """
-    expected = graph.model.is_reducible()
-    if expected and not answer.reducible and graph.model.has_dead_cycle():
+    expected = model_of(graph).is_reducible()
+    if expected and not answer.reducible and model_of(graph).has_dead_cycle():
         return
     expect_equal("reducibility", "verdict", actual=answer.reducible, expected=expected)
 

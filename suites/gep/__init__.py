@@ -4,10 +4,7 @@ Every figure here is part of an ABI, so nearly all is `core`. `exact` adds prefe
 the corners of the layout grammar on which versions of LLVM differ.
 """
 
-from llconform.suites.gep import addresses, flags, layouts
-from llconform.suites.requirement import Suite
+from llconform.suites.gep import layouts, addresses, flags  # noqa: I001 (the order of reports)
+from llconform.suites.gep.families import suite
 
-suite = Suite("gep")
-for _chapter in (layouts, addresses, flags):
-    for _requirement in _chapter.chapter.requirements.values():
-        suite.add(_requirement)
+__all__ = ["addresses", "flags", "layouts", "suite"]

@@ -11,17 +11,14 @@ from llconform.cases.gep.types import Array, Int, Structure, Vector
 from llconform.cases.outcomes import Level
 from llconform.strategies.gep.addresses import gep_case, ill_typed_case, offset_case, repaired
 from llconform.strategies.gep.terrain import Terrain
-from llconform.suites.gep.families import EVERYTHING, family
+from llconform.suites.gep.families import EVERYTHING, family, suite
 from llconform.suites.requirement import (
     Controls,
     Inconclusive,
     Mismatch,
     Requirement,
-    Suite,
     expect_equal,
 )
-
-chapter = Suite("gep")
 
 _OPERANDS: Final = ("variable-index", "narrow-index")
 _TYPES = family("type", gep_case, also=EVERYTHING, golden=40, bulk=300)
@@ -51,7 +48,7 @@ for _feature, _also, _statement in (
     _cases = family(
         f"type-{_feature}", gep_case, about=[_feature], also=_OPERANDS + _also, golden=15
     )
-    chapter.add(
+    suite.add(
         Requirement(
             f"gep.type.{_feature}",
             _statement,
@@ -65,13 +62,13 @@ for _feature, _also, _statement in (
     )
 
 
-@chapter.requirement("gep.type.result", Level.CORE, TYPE, _TYPES)
+@suite.requirement("gep.type.result", Level.CORE, TYPE, _TYPES)
 def result_type_is_right(case: GepCase, answer: GepTypes, expected: GepTypes) -> None:
     """The result type is right for any mix of scalars and vectors, constants and variables."""
     has_result_type(case, answer, expected)
 
 
-@chapter.requirement("gep.type.indexed", Level.CORE, TYPE, _TYPES)
+@suite.requirement("gep.type.indexed", Level.CORE, TYPE, _TYPES)
 def indexed_type_is_right(case: GepCase, answer: GepTypes, expected: GepTypes) -> None:
     """The first index steps over the source type, and each later one picks an element of it."""
     if answer.indexed is None:
@@ -79,7 +76,7 @@ def indexed_type_is_right(case: GepCase, answer: GepTypes, expected: GepTypes) -
     expect_equal("type.indexed", "indexed type", actual=answer.indexed, expected=expected.indexed)
 
 
-@chapter.requirement(
+@suite.requirement(
     "gep.type.rejects",
     Level.CORE,
     TYPE,
@@ -99,8 +96,8 @@ def has_offset(case: object, answer: Offset, expected: Offset) -> None:
     expect_equal("offset", "offset", actual=answer.offset, expected=expected.offset)
 
 
-def _into_small_type(terrain: Terrain) -> OffsetCase:
-    return offset_case(terrain, max_size=6)
+def _into_small_type(context: Terrain) -> OffsetCase:
+    return offset_case(context, max_size=6)
 
 
 def _require_offsets(
@@ -123,7 +120,7 @@ def _require_offsets(
         bulk=bulk,
         examples=examples,
     )
-    chapter.add(
+    suite.add(
         Requirement(
             f"gep.offset.{name}",
             statement,
@@ -137,8 +134,8 @@ def _require_offsets(
     )
 
 
-def _into_vector(terrain: Terrain) -> OffsetCase:
-    return offset_case(terrain, terrain.vector(), aim=0.8)
+def _into_vector(context: Terrain) -> OffsetCase:
+    return offset_case(context, context.vector(), relevance=0.8)
 
 
 def _example(layout: str, source: Array | Vector | Structure, *numbers: int) -> OffsetCase:
@@ -192,7 +189,7 @@ _require_offsets(
     "The index width is that of the pointer's address space, and may be less than its size.",
     ["pointer-layout", "index-width"],
     ["address-space", "odd-pointer-width", "wrap-around", "negative-index", "wide-index"],
-    generate=partial(offset_case, max_size=2, aim=0.9),
+    generate=partial(offset_case, max_size=2, relevance=0.9),
 )
 _require_offsets(
     "lanes",

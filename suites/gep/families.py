@@ -1,7 +1,7 @@
 """Where the `gep` suite's cases come from.
 
-A family dwells on its own features and otherwise keeps to ordinary ones, so that a defect in one
-feature fails few requirements. The `mixed` families draw on everything.
+A family concentrates on its own features and otherwise keeps to ordinary ones, so that a defect in
+one feature fails few requirements. The `mixed` families draw on everything.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -12,7 +12,9 @@ from llconform.cases.gep import VOCABULARY
 from llconform.cases.gep.layouts import LayoutCase
 from llconform.strategies.choices import Choices
 from llconform.strategies.gep.terrain import Terrain
-from llconform.suites.requirement import Family
+from llconform.suites.requirement import Family, Suite
+
+suite = Suite("gep")
 
 CaseT = TypeVar("CaseT", bound=LayoutCase)
 
@@ -41,9 +43,9 @@ def family(
     def generate_for(choices: Choices, support: Support) -> CaseT:
         some = choices.subset(also, choices.pick((0.6, 0.9, 0.3)))
         features = support.features.intersection([*_ORDINARY, *about, *some])
-        terrain = Terrain(choices, features, support.llvm_version, favoured=about)
+        context = Terrain(choices, features, support.llvm_version, favoured=about)
         for _ in range(_MOST_TRIES):
-            case = generate(terrain)
+            case = generate(context)
             if case.features().issuperset(about) and support.lacks.isdisjoint(case.features()):
                 break
         return case.meant_for(support.llvm_version)

@@ -1,4 +1,4 @@
-"""What `inbounds`, `nusw` and `nuw` promise, seen in the flags that a fold may keep."""
+"""The semantics of `inbounds`, `nusw` and `nuw`, seen in the flags that a fold may keep."""
 
 from collections.abc import Iterator
 from itertools import accumulate, product
@@ -11,10 +11,8 @@ from llconform.cases.outcomes import Level
 from llconform.reference.ir.layout import offsets
 from llconform.strategies.gep.addresses import chain_case
 from llconform.suites.gep.addresses import has_offset
-from llconform.suites.gep.families import family
-from llconform.suites.requirement import Inconclusive, Mismatch, Requirement, Suite
-
-chapter = Suite("gep")
+from llconform.suites.gep.families import family, suite
+from llconform.suites.requirement import Inconclusive, Mismatch, Requirement
 
 _VERSIONS: Final = range(FIRST_WITH_ALL_FLAGS, EVERY_LLVM.stop)
 _CHAINS = family(
@@ -24,14 +22,14 @@ _CHAINS = family(
     golden=150,
     bulk=500,
 )
-_PROMISES: Final[dict[Flag, str]] = {
+_STATEMENTS: Final[dict[Flag, str]] = {
     "inbounds": "A fold is `inbounds` only if the chain keeps its base and its end in one object.",
     "nusw": "A fold is `nusw` only if its offset, read as signed, cannot wrap the address.",
     "nuw": "A fold is `nuw` only if its offset, read as unsigned, cannot wrap the address.",
 }
 
 
-def _telling_addresses(case: ChainCase) -> list[int]:
+def _boundary_addresses(case: ChainCase) -> list[int]:
     """The bases at which some step just wraps or just does not. Between them nothing changes."""
     bits, terms = case.index_bits, case.terms
     sums = accumulate((offsets.offset([term], bits) for term in terms), initial=0)
@@ -51,18 +49,18 @@ def _least_object(case: ChainCase, base: int) -> range | None:
         if flags.inbounds and any(index.value for index, _ in terms):
             inside += on_the_way
         address = on_the_way[-1]
-    # With no promise to keep, the pointer may be based on an object that is somewhere else.
+    # Without `inbounds`, the pointer may be based on an object that is somewhere else.
     first, last = min(inside, default=base ^ 1), max(inside, default=base ^ 1)
     return range(first, last) if last - first < 1 << (bits - 1) else None
 
 
 def _defined_runs(case: ChainCase) -> Iterator[tuple[int, range]]:
-    for base in _telling_addresses(case):
+    for base in _boundary_addresses(case):
         if (allocation := _least_object(case, base)) is not None:
             yield base, allocation
 
 
-@chapter.requirement(
+@suite.requirement(
     "gep.fold.offset",
     Level.CORE,
     FOLD,
@@ -75,7 +73,7 @@ def fold_adds_offsets(case: ChainCase, answer: Folded, expected: Folded) -> None
     has_offset(case, answer, expected)
 
 
-def _keeps_promise(flag: Flag) -> Requirement[ChainCase, Folded]:
+def _is_justified(flag: Flag) -> Requirement[ChainCase, Folded]:
     def check(case: ChainCase, answer: Folded) -> None:
         bits = case.index_bits
         total = offsets.offset(case.terms, bits)
@@ -96,7 +94,7 @@ def _keeps_promise(flag: Flag) -> Requirement[ChainCase, Folded]:
 
     return Requirement(
         f"gep.fold.{flag}",
-        _PROMISES[flag],
+        _STATEMENTS[flag],
         Level.CORE,
         FOLD,
         _CHAINS,
@@ -107,7 +105,7 @@ def _keeps_promise(flag: Flag) -> Requirement[ChainCase, Folded]:
 
 
 for _flag in FLAGS:
-    chapter.add(_keeps_promise(_flag))
+    suite.add(_is_justified(_flag))
 
 
 def _flags_to_keep(case: ChainCase) -> list[Flag]:
@@ -116,7 +114,7 @@ def _flags_to_keep(case: ChainCase) -> list[Flag]:
     return [f for f in FLAGS if f != "nusw" and all(f in step.flags for step in case.steps)]
 
 
-@chapter.requirement(
+@suite.requirement(
     "gep.fold.keeps-flags",
     Level.EXACT,
     FOLD,

@@ -24,17 +24,14 @@ from llconform.cases.type_features import LAYOUT_FEATURES
 from llconform.strategies.gep.layout_strings import TARGET_LAYOUTS, near_layout
 from llconform.strategies.gep.terrain import Terrain
 from llconform.strategies.layouts import data_layout
-from llconform.suites.gep.families import EVERYTHING, everything_but, family
+from llconform.suites.gep.families import EVERYTHING, everything_but, family, suite
 from llconform.suites.requirement import (
     Controls,
     Inconclusive,
     Mismatch,
     Requirement,
-    Suite,
     expect_equal,
 )
-
-chapter = Suite("gep")
 
 # A wrong ABI alignment shows in alloc sizes and field offsets too, so all three share a name.
 _PADDING: Final = "padding"
@@ -50,14 +47,14 @@ def _expect_given(answer: Struct, expected: Struct, at_faults: dict[str, str]) -
         expect_equal(at_faults[name], f"`{name}`", actual=actual, expected=right)
 
 
-def _valid_layout(terrain: Terrain) -> str:
-    return data_layout(terrain.choices, features=terrain.features, version=terrain.version)
+def _valid_layout(context: Terrain) -> str:
+    return data_layout(context.choices, features=context.features, version=context.version)
 
 
-def _any_layout(terrain: Terrain) -> LayoutCase:
-    if terrain.choices.chance(0.15):
-        return LayoutCase(data_layout=_valid_layout(terrain))
-    return LayoutCase(data_layout=near_layout(terrain.choices, terrain.features, terrain.version))
+def _any_layout(context: Terrain) -> LayoutCase:
+    if context.choices.chance(0.15):
+        return LayoutCase(data_layout=_valid_layout(context))
+    return LayoutCase(data_layout=near_layout(context.choices, context.features, context.version))
 
 
 _STRINGS = family(
@@ -98,7 +95,7 @@ def _expect_validity(answer: Validity, expected: Validity) -> None:
         raise Mismatch(f"layout.{fault}", f"it {what} data layout", expected, answer, error=error)
 
 
-@chapter.requirement(
+@suite.requirement(
     "gep.layout.accepts",
     Level.CORE,
     READ_LAYOUT,
@@ -110,7 +107,7 @@ def accepts_layouts(case: LayoutCase, answer: Validity, expected: Validity) -> N
     _expect_validity(answer, expected)
 
 
-@chapter.requirement(
+@suite.requirement(
     "gep.layout.rejects",
     Level.CORE,
     READ_LAYOUT,
@@ -123,7 +120,7 @@ def rejects_layouts(case: LayoutCase, answer: Validity, expected: Validity) -> N
     _expect_validity(answer, expected)
 
 
-@chapter.requirement(
+@suite.requirement(
     "gep.layout.same-as-llvm",
     Level.EXACT,
     READ_LAYOUT,
@@ -138,7 +135,7 @@ def reads_layouts_as_llvm(case: LayoutCase, answer: Validity, expected: Validity
 
 _PROPERTIES = family(
     "properties",
-    lambda terrain: PointerCase(data_layout=_valid_layout(terrain), type=terrain.pointer()),
+    lambda context: PointerCase(data_layout=_valid_layout(context), type=context.pointer()),
     also=(*LAYOUT_FEATURES, "address-space"),
     golden=60,
     bulk=300,
@@ -146,7 +143,7 @@ _PROPERTIES = family(
 )
 
 
-@chapter.requirement("gep.layout.properties", Level.CORE, PROPERTIES, _PROPERTIES)
+@suite.requirement("gep.layout.properties", Level.CORE, PROPERTIES, _PROPERTIES)
 def reads_properties(case: PointerCase, answer: Properties, expected: Properties) -> None:
     """The last specification of each kind holds, and an unlisted address space is like 0."""
     names = Properties.__struct_fields__
@@ -168,9 +165,9 @@ def has_preferred_alignment(case: TypeCase, answer: Alignments, expected: Alignm
     _expect_given(answer, expected, {"preferred": "alignment.preferred"})
 
 
-def _type_case(draw: Callable[[Terrain], TypeData], terrain: Terrain) -> TypeCase:
-    type = draw(terrain)
-    return TypeCase(data_layout=terrain.layout(type, aim=0.6), type=type)
+def _type_case(draw: Callable[[Terrain], TypeData], context: Terrain) -> TypeCase:
+    type = draw(context)
+    return TypeCase(data_layout=context.layout(type, relevance=0.6), type=type)
 
 
 def _require_layout_of(
@@ -198,7 +195,7 @@ def _require_layout_of(
         ("alignment", alignment, Level.CORE, ALIGNMENT, has_alignment),
         ("preferred-alignment", preferred, Level.EXACT, ALIGNMENT, has_preferred_alignment),
     ):
-        chapter.add(
+        suite.add(
             Requirement(
                 f"gep.{aspect}.{kind}",
                 statement,
@@ -279,12 +276,12 @@ _require_layout_of(
 )
 
 
-def _struct_case(terrain: Terrain) -> StructCase:
-    type = terrain.struct(12)
-    return StructCase(data_layout=terrain.layout(type), type=type)
+def _struct_case(context: Terrain) -> StructCase:
+    type = context.struct(12)
+    return StructCase(data_layout=context.layout(type), type=type)
 
 
-@chapter.requirement(
+@suite.requirement(
     "gep.fields.padded",
     Level.CORE,
     FIELDS,
@@ -296,7 +293,7 @@ def fields_are_aligned(case: StructCase, answer: FieldOffsets, expected: FieldOf
     expect_equal(_PADDING, "field offsets", actual=answer.offsets, expected=expected.offsets)
 
 
-@chapter.requirement(
+@suite.requirement(
     "gep.fields.packed",
     Level.CORE,
     FIELDS,

@@ -5,7 +5,7 @@ from llconform.cases.ppc import ANALYZE
 from llconform.cases.ppc.answers import Analysis
 from llconform.cases.ppc.calls import AnalyzeCase
 from llconform.suites.ppc.families import VALID, suite
-from llconform.suites.ppc.meaning import (
+from llconform.suites.ppc.semantics import (
     expect_block,
     expect_meaning_kept,
     expect_prediction,

@@ -8,7 +8,7 @@ from llconform.cases.ppc.calls import InsertCase, RemoveCase, ReverseCase, Rewri
 from llconform.reference.ppc.block import first_terminator
 from llconform.reference.ppc.conditions import Condition
 from llconform.suites.ppc.families import VALID, suite
-from llconform.suites.ppc.meaning import (
+from llconform.suites.ppc.semantics import (
     expect_block,
     expect_meaning_kept,
     expect_prediction,

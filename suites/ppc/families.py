@@ -11,8 +11,8 @@ from llconform.cases.ppc.blocks import BlockCase
 from llconform.reference.ppc.block import terminators_come_last
 from llconform.reference.ppc.conditions import Condition
 from llconform.strategies.choices import Choices
-from llconform.strategies.ppc import enumeration
-from llconform.strategies.ppc.enumeration import Block, Instructions, Subtarget
+from llconform.strategies.ppc import enumerations
+from llconform.strategies.ppc.enumerations import Block, Instructions, Subtarget
 from llconform.strategies.ppc.generators import Generator
 from llconform.suites.requirement import Family, Profile, Suite
 
@@ -49,7 +49,7 @@ def _on_blocks(
 
     def exhaustive(support: Support, profile: Profile) -> Iterator[BlockCase]:
         thorough = profile is Profile.THOROUGH
-        return calls_on(enumeration.up_to_three() if thorough else enumeration.up_to_two())
+        return calls_on(enumerations.up_to_three() if thorough else enumerations.up_to_two())
 
     return Family(
         operation.name.replace("_", "-") + ("" if valid else "-invalid-mir"),
@@ -57,7 +57,7 @@ def _on_blocks(
         golden=bulk // 12,
         drawn=_DRAWN,
         bulk=bulk,
-        examples=lambda support: calls_on(enumeration.each_opcode()),
+        examples=lambda support: calls_on(enumerations.each_opcode()),
         exhaustive=exhaustive,
     )
 
@@ -71,7 +71,7 @@ def _on_conditions(
 ) -> Family[Any]:
     def calls_on(conditions: Iterable[Condition]) -> Iterator[Case]:
         for condition in conditions:
-            for subtarget in enumeration.subtargets_for(condition):
+            for subtarget in enumerations.subtargets_for(condition):
                 yield from calls(condition, subtarget)
 
     return Family(
@@ -80,27 +80,27 @@ def _on_conditions(
         golden=bulk // 12,
         drawn=_DRAWN,
         bulk=bulk,
-        examples=lambda support: calls_on(enumeration.EACH_TEST),
-        exhaustive=lambda support, profile: calls_on(enumeration.CONDITIONS),
+        examples=lambda support: calls_on(enumerations.EACH_TEST),
+        exhaustive=lambda support, profile: calls_on(enumerations.CONDITIONS),
         weight=weight,
     )
 
 
 _BLOCK_CALLS: list[tuple[Operation[Any, Any], BlockCalls, int]] = [
-    (ANALYZE, enumeration.analyses, 2400),
-    (REMOVE, enumeration.removals, 1000),
-    (FALL_THROUGH, enumeration.fall_throughs, 900),
-    (UPDATE, enumeration.updates, 1500),
-    (REWRITE, enumeration.rewrites, 800),
+    (ANALYZE, enumerations.analyses, 2400),
+    (REMOVE, enumerations.removals, 1000),
+    (FALL_THROUGH, enumerations.fall_throughs, 900),
+    (UPDATE, enumerations.updates, 1500),
+    (REWRITE, enumerations.rewrites, 800),
 ]
 
 VALID: dict[Operation[Any, Any], Family[Any]] = {
     operation: _on_blocks(operation, calls, valid=True, bulk=bulk)
     for operation, calls, bulk in _BLOCK_CALLS
 } | {
-    INSERT: _on_conditions(INSERT, enumeration.insertions, bulk=1200, weight=1),
+    INSERT: _on_conditions(INSERT, enumerations.insertions, bulk=1200, weight=1),
     # It has only about a thousand cases, which a campaign would soon repeat.
-    REVERSE: _on_conditions(REVERSE, enumeration.reversals, bulk=400, weight=0.05),
+    REVERSE: _on_conditions(REVERSE, enumerations.reversals, bulk=400, weight=0.05),
 }
 INVALID: dict[Operation[Any, Any], Family[Any]] = {
     operation: _on_blocks(operation, calls, valid=False, bulk=bulk * 2 // 3)

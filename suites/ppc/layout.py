@@ -5,9 +5,9 @@ from llconform.cases.ppc import FALL_THROUGH, UPDATE
 from llconform.cases.ppc.answers import AfterAnalysis, FallThrough
 from llconform.cases.ppc.blocks import BlockCase
 from llconform.cases.ppc.calls import FallThroughCase, UpdateCase
-from llconform.reference.ppc.execution import execute, telling_states
+from llconform.reference.ppc.execution import distinguishing_states, execute
 from llconform.suites.ppc.families import VALID, suite
-from llconform.suites.ppc.meaning import (
+from llconform.suites.ppc.semantics import (
     expect_block,
     expect_meaning_kept,
     expect_prediction,
@@ -29,7 +29,8 @@ def _expect_sound_analysis(case: BlockCase, answer: AfterAnalysis) -> None:
 def _can_run_off_the_end(case: FallThroughCase) -> bool:
     steps = steps_of("fall_through", case.terminators, None)
     return any(
-        execute(steps, state, case.bits).destination is None for state in telling_states(steps)
+        execute(steps, state, case.bits).destination is None
+        for state in distinguishing_states(steps)
     )
 
 

@@ -12,6 +12,7 @@ from llconform.cases.bitvector import Program, Step
 from llconform.cases.bitvector.program import FEATURES
 from llconform.cases.declaration import Declaration, Support
 from llconform.engine.sources import nth_case
+from llconform.reduce.cases import reductions
 from llconform.strategies.bitvector import programs
 from llconform.strategies.bitvector.machine import BitVectorMachine
 from llconform.suites.bitvector import suite
@@ -68,7 +69,7 @@ def test_the_strategy_refuses_impossible_arguments(arguments):
 @BRIEF
 @given(programs(max_steps=20))
 def test_reductions_survive_their_json_form(program):
-    for simpler in islice(program.reductions(), 100):
+    for simpler in islice(reductions(program), 100):
         assert msgspec.json.decode(msgspec.json.encode(simpler), type=Program) == simpler
 
 

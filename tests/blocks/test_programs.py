@@ -11,9 +11,10 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from llconform.adapters.reference.blocks import Reference
 from llconform.cases.blocks import Program, Results, Step
-from llconform.cases.blocks.calls import CALLS, SCAFFOLDING
+from llconform.cases.blocks.calls import CALLS, REQUIRED_CALLS
 from llconform.cases.declaration import Declaration, Support
 from llconform.engine.sources import nth_case
+from llconform.reduce.cases import reductions
 from llconform.reference.ir import block_api
 from llconform.strategies.blocks import programs
 from llconform.strategies.blocks.machine import BlockMachine
@@ -115,13 +116,13 @@ def test_a_block_that_is_moved_can_be_made_in_its_new_function_instead(move):
 
     query = Step("LLVMGetBasicBlockParent", each=("b2",))
     program = Program((*START, made_in("g"), *move, query))
-    assert Program((*START, made_in("f"), query)) in program.reductions()
+    assert Program((*START, made_in("f"), query)) in reductions(program)
 
 
 def test_reductions_end_and_stay_defined():
     program = nth_case(suite.requirements["blocks.any-order"].family, support(), 0, 0)
     for _ in range(300):
-        candidates = list(islice(program.reductions(), 8))
+        candidates = list(islice(reductions(program), 8))
         if not candidates:
             break
         program = candidates[-1]
@@ -163,7 +164,7 @@ def machine_for(api):
 
 def test_the_machine_passes_the_reference_and_a_small_binding():
     names = ["context_create", "const_int", CALLS["LLVMGetBasicBlocks"].function_name]
-    names += [call.function_name for call in SCAFFOLDING]
+    names += [call.function_name for call in REQUIRED_CALLS]
     small = SimpleNamespace(**{name: getattr(block_api, name) for name in names})
     for api in (block_api, small):
         run_state_machine_as_test(machine_for(api), settings=BRIEF)

@@ -15,6 +15,7 @@ from llconform.strategies.cfg import generate_graph
 from llconform.strategies.cfg.enumerations import every_live_graph
 from llconform.strategies.choices import RandomChoices
 from llconform.suites.cfg import suite
+from llconform.suites.cfg.model import model_of
 
 GRAPHS = [Graph(generate_graph(RandomChoices(seed), max_blocks=14)) for seed in range(300)]
 SOUND = Reference().handlers()
@@ -85,7 +86,7 @@ def loops_inner_first_with_unique_exits(graph):
 
 
 def dead_cycles_are_irreducible(graph):
-    return cfg.Reducibility(graph.forest.is_reducible and not graph.model.has_dead_cycle())
+    return cfg.Reducibility(graph.forest.is_reducible and not model_of(graph).has_dead_cycle())
 
 
 def dead_blocks_come_first(graph):

@@ -4,7 +4,6 @@ from itertools import chain
 
 import pytest
 
-from llconform.cases.cfg.model import Model
 from llconform.reference.graph import (
     DominatorTree,
     LoopForest,
@@ -18,6 +17,7 @@ from llconform.reference.graph import (
 from llconform.strategies.cfg import extremes, generate_graph
 from llconform.strategies.cfg.enumerations import every_graph
 from llconform.strategies.choices import RandomChoices
+from llconform.suites.cfg.model import Model
 
 GRAPHS = [
     *chain.from_iterable(every_graph(size, 2) for size in (1, 2, 3)),

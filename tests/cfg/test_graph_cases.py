@@ -6,6 +6,7 @@ from hypothesis import given, settings
 
 from llconform.cases.cfg import VOCABULARY, Graph
 from llconform.cases.declaration import Declaration, Support
+from llconform.reduce.cases import reductions
 from llconform.strategies.cfg import Shape, generate_graph, graphs
 from llconform.strategies.cfg.enumerations import every_graph, every_live_graph
 from llconform.strategies.cfg.extremes import EXTREMES
@@ -95,7 +96,7 @@ def test_every_live_graph_is_enumerated_in_some_layout():
 
 
 def shrunk(graph, fails):
-    while smaller := next(filter(fails, graph.reductions()), None):
+    while smaller := next(filter(fails, reductions(graph)), None):
         graph = smaller
     return graph
 

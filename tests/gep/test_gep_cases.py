@@ -11,6 +11,7 @@ from llconform.cases.declaration import Support
 from llconform.cases.gep import VOCABULARY
 from llconform.cases.gep.addresses import GepCase, OffsetCase
 from llconform.engine.sources import nth_case
+from llconform.reduce.cases import reductions
 from llconform.strategies.gep import constant_geps, geps
 from llconform.strategies.layouts import data_layouts
 from llconform.strategies.types import type_size, types
@@ -41,7 +42,7 @@ def test_every_kind_of_ill_typed_case_is_generated():
 def test_reductions_stay_well_formed_and_end(name):
     for case in cases_of(name, 3):
         seen = {case}
-        while simpler := list(islice(case.reductions(), 40)):
+        while simpler := list(islice(reductions(case), 40)):
             for each in simpler:
                 assert msgspec.json.decode(msgspec.json.encode(each), type=type(each)) == each
                 assert each.ir()

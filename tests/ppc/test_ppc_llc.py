@@ -12,7 +12,7 @@ from llconform.reference.ppc.conditions import PREDICATES
 from llconform.reference.ppc.mir import TRIPLES, function_mir
 from llconform.reference.ppc.opcodes import OPCODES
 from llconform.strategies.choices import RandomChoices
-from llconform.strategies.ppc.enumeration import EVERY_OPCODE
+from llconform.strategies.ppc.enumerations import EVERY_OPCODE
 from llconform.strategies.ppc.generators import Generator
 
 

@@ -6,7 +6,14 @@ import pytest
 from llconform.cases.ppc import ANALYZE, INSERT, REVERSE, REWRITE, UPDATE
 from llconform.reference.ppc.block import Instruction
 from llconform.reference.ppc.conditions import CR_BITS, PREDICATES
-from llconform.reference.ppc.execution import Exit, State, Step, execute, step_of, telling_states
+from llconform.reference.ppc.execution import (
+    Exit,
+    State,
+    Step,
+    distinguishing_states,
+    execute,
+    step_of,
+)
 
 
 def run(terminators, set_bits=(), ctr=5, bits=64):
@@ -59,7 +66,7 @@ def test_telling_states_reach_every_way_out():
         Instruction("BCn", register="cr0lt", block=4),
     ]
     steps = [*map(step_of, terminators), Step(5)]
-    assert {execute(steps, state, 64).destination for state in telling_states(steps)} == {
+    assert {execute(steps, state, 64).destination for state in distinguishing_states(steps)} == {
         *range(1, 6)
     }
 

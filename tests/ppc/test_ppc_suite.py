@@ -13,11 +13,12 @@ from llconform.cases.declaration import Declaration, Support
 from llconform.cases.outcomes import Level
 from llconform.cases.ppc import ANALYZE, VOCABULARY
 from llconform.engine.sources import nth_case
+from llconform.reduce.cases import reductions
 from llconform.reference.ppc.conditions import BRANCH_IF_SET, PREDICATE_NAMES
 from llconform.reference.ppc.instr_info import InstrInfo
 from llconform.reference.ppc.opcodes import OPCODES
 from llconform.strategies import ppc
-from llconform.strategies.ppc import enumeration
+from llconform.strategies.ppc import enumerations
 from llconform.suites.ppc.families import INVALID, VALID
 
 FAMILIES = [*VALID.values(), *INVALID.values()]
@@ -36,7 +37,7 @@ def test_most_generated_blocks_are_analyzable():
 @pytest.mark.parametrize("family", VALID.values(), ids=lambda family: family.name)
 def test_valid_cases_and_their_reductions_are_valid_mir(family):
     for case in sample(family, 25)[1]:
-        for each in (case, *islice(case.reductions(), 20)):
+        for each in (case, *islice(reductions(case), 20)):
             assert "invalid-mir" not in each.features(), each.show()
 
 
@@ -51,7 +52,7 @@ def test_the_thorough_profile_has_every_sequence_of_three():
     def opcodes(block):
         return tuple(instruction.opcode for instruction in block[0])
 
-    found = set(map(opcodes, enumeration.up_to_three()))
+    found = set(map(opcodes, enumerations.up_to_three()))
     assert len(found) == sum(len(OPCODES) ** length for length in range(4))
 
 

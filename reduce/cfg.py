@@ -1,13 +1,12 @@
-"""Edits that may make a graph simpler. `Graph.reductions` keeps those that do."""
+"""Reduces a control-flow graph."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, groupby
-from typing import TypeAlias
+from itertools import chain, combinations, groupby
 
+from llconform.cases.cfg.graph import Blocks, Graph
 from llconform.cases.shrinking import deletions, replaced, spans
+from llconform.reduce.cases import reduces
 from llconform.reference.graph import reachable, reverse_postorder
-
-Blocks: TypeAlias = tuple[tuple[int, ...], ...]
 
 #: Past this many blocks, trying every edit takes too long; past `_FEW`, every move of an edge.
 _MANY = 100
@@ -15,8 +14,29 @@ _FEW = 9
 _SPANS_OF_A_WIDTH = 4
 
 
-def simplifications(graph: Blocks) -> Iterator[Blocks]:
-    """Graphs with no more blocks than this one, the boldest first."""
+@reduces(Graph)
+def simpler_graphs(graph: Graph) -> Iterator[Graph]:
+    """Graphs with fewer features, even at the price of a block or two, or else smaller ones.
+
+    None has a new feature, so a shrunk graph has only those that its failure needs.
+    """
+    features, complexity = graph.features(), _complexity(graph)
+    tried = {graph.successors}
+    for blocks in chain(_smaller(graph.successors), _with_fewer_features(graph.successors)):
+        if blocks not in tried:
+            tried.add(blocks)
+            other = Graph(blocks)
+            if other.features() <= features and _complexity(other) < complexity:
+                yield other
+
+
+def _complexity(graph: Graph) -> tuple[int, int, int, Blocks]:
+    blocks = graph.successors
+    return len(graph.features()), len(blocks), sum(map(len, blocks)), blocks
+
+
+def _smaller(graph: Blocks) -> Iterator[Blocks]:
+    """Graphs with no more blocks than this one, the largest steps first."""
     live = reachable(graph)
     yield _keeping(graph, sorted(live))
     yield _without_cycles(graph)
@@ -143,7 +163,7 @@ def _reorderings(graph: Blocks) -> Iterator[Blocks]:
         yield replaced(graph, block, tuple(sorted(targets)))
 
 
-def repairs(graph: Blocks) -> Iterator[Blocks]:
+def _with_fewer_features(graph: Blocks) -> Iterator[Blocks]:
     """Graphs that may have lost a feature by gaining edges or blocks."""
     yield (*(targets or (len(graph),) for targets in graph), ())
     yield _with_long_edges(graph)

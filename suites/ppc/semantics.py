@@ -13,10 +13,10 @@ from llconform.reference.ppc.conditions import Condition
 from llconform.reference.ppc.execution import (
     Destination,
     Step,
+    distinguishing_states,
     execute,
     step_of,
     step_on,
-    telling_states,
 )
 from llconform.reference.ppc.mir import instruction_mir
 from llconform.reference.ppc.opcodes import OPCODES
@@ -62,9 +62,9 @@ def expect_same_meaning(
         return
     runs = [
         (state, execute(expected, state, bits), execute(actual, state, bits))
-        for state in telling_states([*expected, *actual])
+        for state in distinguishing_states([*expected, *actual])
     ]
-    # Every destination comes first, so that a tolerated loss of CTR cannot hide a wrong one.
+    # Every destination comes first, so that a tolerated wrong CTR cannot hide a wrong one.
     for state, right, got in runs:
         if got.destination != right.destination:
             raise Mismatch(

@@ -1,29 +1,32 @@
-"""Ways to simplify a program.
+"""Reduces a program of bit vector calls.
 
 The kinds of step that are left name a failure. So beyond deleting steps, these rewrite whatever
 merely prepares a vector into `set`s, and whatever merely observes one into `iterate`. Each lowers
 the first of these that it changes, so shrinking ends: the number of aliased steps; the kinds of
-step, in the order of `_STAND_INS`; the options of steps; the element size; the numbers.
+step, in the order of `_SUBSTITUTES`; the options of steps; the element size; the numbers.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from msgspec.structs import replace
 
-from llconform.cases.bitvector.model import SetModel
-from llconform.cases.bitvector.steps import KINDS, LONGEST_SPELT_OUT, UNUSED, Op, Step, setting
+from llconform.cases.bitvector.program import MAX_VECTORS, Program
+from llconform.cases.bitvector.set_model import SetModel
+from llconform.cases.bitvector.steps import KINDS, MAX_RUN, UNUSED, Op, Step
 from llconform.cases.shrinking import deletions, nearer_zero
+from llconform.reduce.cases import reduces
 from llconform.reference.bitvector import DEFAULT_ELEMENT_SIZE, MAX_BIT, WORD_BITS
 
 Steps = tuple[Step, ...]
 
-MAX_VECTORS = 16
+#: A run of up to this many bits is simpler as single steps.
+_LONGEST_SPELT_OUT = 8
 # Rewriting a step into more than this many would lose more than it gains.
 _MOST_NEW_STEPS = 24
 
 # Simpler steps that may show the same fault. No chain of these leads back to where it began.
-_STAND_INS: dict[Op, Callable[[Step], list[Steps]]] = {
+_SUBSTITUTES: dict[Op, Callable[[Step], list[Steps]]] = {
     "test": lambda s: [(Step("set", s.a, bit=s.bit),)],
     "reset": lambda s: [(Step("test", s.a, bit=s.bit),), (Step("set", s.a, bit=s.bit),)],
     "test_and_set": lambda s: [
@@ -43,20 +46,41 @@ _STAND_INS: dict[Op, Callable[[Step], list[Steps]]] = {
 }
 
 
-def simpler_programs(element_size: int, vectors: int, steps: Steps) -> Iterator[tuple[int, Steps]]:
-    """The element size and the steps of each simpler program."""
+@reduces(Program)
+def simpler_programs(program: Program) -> Iterator[Program]:
+    size, vectors, steps = program.element_size, program.vectors, program.steps
     for simpler in chain(
         deletions(steps),
         _with_plain_setup(vectors, steps),
         _with_one_step_simpler(vectors, steps),
         _with_vectors_renumbered(steps),
     ):
-        yield element_size, simpler
-    if element_size != DEFAULT_ELEMENT_SIZE:
-        for simpler in _for_default_size(element_size, steps):
-            yield DEFAULT_ELEMENT_SIZE, simpler
-    for simpler in _with_lower_bits(element_size, steps):
-        yield element_size, simpler
+        yield _program(size, simpler)
+    if size != DEFAULT_ELEMENT_SIZE:
+        yield from (_program(DEFAULT_ELEMENT_SIZE, each) for each in _for_default_size(size, steps))
+    yield from (_program(size, each) for each in _with_lower_bits(size, steps))
+
+
+def _program(element_size: int, steps: Steps) -> Program:
+    return Program(element_size, 1 + max((max(step.operands) for step in steps), default=0), steps)
+
+
+def _steps_to_set(vector: int, bits: Iterable[int]) -> Iterator[Step]:
+    """Steps that set `bits`, with a run for each long stretch of evenly spaced ones."""
+    ordered = sorted(bits)
+    start = 0
+    while start < len(ordered):
+        stop = start + 1
+        stride = ordered[stop] - ordered[start] if stop < len(ordered) else 0
+        while stop < len(ordered) and ordered[stop] - ordered[stop - 1] == stride:
+            stop += 1
+        if stop - start > _LONGEST_SPELT_OUT:
+            count = min(stop - start, MAX_RUN)
+            yield Step("set_run", vector, bit=ordered[start], count=count, stride=stride)
+            start += count
+        else:
+            yield Step("set", vector, bit=ordered[start])
+            start += 1
 
 
 def _with_plain_setup(vectors: int, steps: Steps) -> Iterator[Steps]:
@@ -68,7 +92,7 @@ def _with_plain_setup(vectors: int, steps: Steps) -> Iterator[Steps]:
         if step.op not in ("set", "set_run") and not KINDS[step.op].is_query:
             setups.append((done, [bits.copy() for bits in model.sets]))
     for done, sets in reversed(setups):
-        setup = [step for vector, bits in enumerate(sets) for step in setting(vector, bits)]
+        setup = [step for vector, bits in enumerate(sets) for step in _steps_to_set(vector, bits)]
         if len(setup) <= done + _MOST_NEW_STEPS:
             yield (*setup, *steps[done:])
 
@@ -76,17 +100,17 @@ def _with_plain_setup(vectors: int, steps: Steps) -> Iterator[Steps]:
 def _with_one_step_simpler(vectors: int, steps: Steps) -> Iterator[Steps]:
     model = SetModel(vectors)
     for position, step in enumerate(steps):
-        for stand_in in chain(_stand_ins(step), _unaliased(step, model), _shorter_runs(step)):
-            yield (*steps[:position], *stand_in, *steps[position + 1 :])
+        for substitute in chain(_substitutes(step), _unaliased(step, model), _shorter_runs(step)):
+            yield (*steps[:position], *substitute, *steps[position + 1 :])
         model.perform(step)
 
 
-def _stand_ins(step: Step) -> Iterator[Steps]:
+def _substitutes(step: Step) -> Iterator[Steps]:
     if step.op not in ("set", "set_run", "iterate"):
         for vector in dict.fromkeys(step.operands):
             yield (Step("iterate", vector),)
-    if step.op in _STAND_INS:
-        yield from _STAND_INS[step.op](step)
+    if step.op in _SUBSTITUTES:
+        yield from _SUBSTITUTES[step.op](step)
     if step.changed:
         yield (replace(step, changed=False), Step("iterate", step.a))
     if step.overload:
@@ -100,7 +124,7 @@ def _unaliased(step: Step, model: SetModel) -> Iterator[Steps]:
         return
     for field, vector in zip("bc", step.operands[1:], strict=False):
         if step.operands.count(vector) > 1:
-            setup = tuple(setting(twin, model.sets[vector]))
+            setup = tuple(_steps_to_set(twin, model.sets[vector]))
             if len(setup) <= _MOST_NEW_STEPS:
                 yield (*setup, replace(step, **{field: twin}))
 
@@ -109,7 +133,7 @@ def _shorter_runs(step: Step) -> Iterator[Steps]:
     if not step.count:
         return
     single: Op = "set" if step.op == "set_run" else "reset"
-    if step.count <= LONGEST_SPELT_OUT:
+    if step.count <= _LONGEST_SPELT_OUT:
         yield tuple(Step(single, step.a, bit=bit) for bit in step.bits)
         return
     for count in filter(None, nearer_zero(step.count)):

@@ -10,7 +10,7 @@ from llconform.cases.outcomes import Level
 from llconform.cases.ppc import ANALYZE, FALL_THROUGH, INSERT, REMOVE, REVERSE, REWRITE, UPDATE
 from llconform.cases.ppc.subtarget import SubtargetCase
 from llconform.suites.ppc.families import INVALID, VALID, suite
-from llconform.suites.ppc.meaning import listing
+from llconform.suites.ppc.semantics import listing
 from llconform.suites.requirement import Mismatch, Requirement
 
 _STATEMENTS: dict[Operation[Any, Any], str] = {

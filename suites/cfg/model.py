@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from llconform.cases.cfg import Graph
+
 #: What dominates a block that no path reaches.
 EVERY_BLOCK = -1
 
@@ -143,3 +145,11 @@ class Model:
                 if not edges_in[target]:
                     removed.append(target)
         return max(edges_in) <= 0
+
+
+def model_of(graph: Graph) -> Model:
+    """Kept with the graph, since every requirement asks for it."""
+    if "model" not in (cached := vars(graph)):
+        cached["model"] = Model(graph.successors)
+    model: Model = cached["model"]
+    return model

@@ -14,7 +14,7 @@ from llconform.strategies.bitvector.generators import start
 from llconform.strategies.bitvector.writer import Options
 from llconform.strategies.choices import Choices
 
-_WITH, _WITHOUT, _LONE, _SCRATCH = range(4)
+_WITH, _WITHOUT, _SINGLE, _SCRATCH = range(4)
 _VECTORS = 4
 
 
@@ -29,23 +29,23 @@ def _around(bit: int, options: Options) -> list[Step]:
 
     steps = [
         *(on_bit("reset", _WITHOUT), on_bit("test_and_set", _WITH), on_bit("set", _WITH)),
-        *(on_bit("set", _LONE), on_bit("test", _WITH), on_bit("test", _WITHOUT)),
+        *(on_bit("set", _SINGLE), on_bit("test", _WITH), on_bit("test", _WITHOUT)),
         *(Step("count", _WITH), Step("find_first", _WITH), Step("find_last", _WITH)),
         *(Step("equals", _WITH, _WITHOUT), Step("equals", _WITHOUT, _WITH, overload=1)),
         *(Step("contains", _WITH, _WITHOUT), Step("contains", _WITHOUT, _WITH)),
-        *(Step("intersects", _WITH, _LONE), Step("intersects", _LONE, _WITH)),
-        Step("intersects", _WITHOUT, _LONE),
+        *(Step("intersects", _WITH, _SINGLE), Step("intersects", _SINGLE, _WITH)),
+        Step("intersects", _WITHOUT, _SINGLE),
         *(Step("subtract_into", _SCRATCH, _WITH, _WITHOUT), Step("iterate", _SCRATCH)),
-        *(update("or_assign", _WITHOUT, _WITH), update("subtract_assign", _WITHOUT, _LONE)),
+        *(update("or_assign", _WITHOUT, _WITH), update("subtract_assign", _WITHOUT, _SINGLE)),
         *(update("and_assign", _WITH, _WITHOUT), Step("equals", _WITH, _WITHOUT)),
-        *(on_bit("reset", _WITH), on_bit("reset", _LONE), Step("empty", _LONE)),
+        *(on_bit("reset", _WITH), on_bit("reset", _SINGLE), Step("empty", _SINGLE)),
     ]
     return [step for step in steps if step.op in options.ops]
 
 
-def neighbours_program(choices: Choices, options: Options) -> Program:
+def random_program(choices: Choices, options: Options) -> Program:
     writer = start(choices, options, vectors=_VECTORS)
-    for run in writer.terrain.contents():
+    for run in writer.bits.contents():
         writer.run("set_run", _WITH, run)
         writer.run("set_run", _WITHOUT, run)
     for _ in choices.repeat(1, 3):

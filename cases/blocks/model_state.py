@@ -61,12 +61,12 @@ class Node:
     #: A phi's incoming blocks, or a switch's case values.
     labels: "list[Node | int]" = field(default_factory=list)
     #: How many more successors it was told to expect.
-    room: int = 0
+    reserved: int = 0
 
     # A builder's.
     before: "Node | None" = None
     #: What it was positioned at has gone, so it must be positioned again.
-    is_lost: bool = False
+    is_dangling: bool = False
 
     # A function's.
     names: "Namespace | None" = None
@@ -153,7 +153,7 @@ class State:
         self.phis: list[Node] = []
         self.parameters: set[tuple[Node, int]] = set()
         #: The features of the program that its calls alone do not show.
-        self.notable: set[str] = set()
+        self.features: set[str] = set()
         #: The block that `LLVMMoveBasicBlockBefore` took to another function, and the one it left.
         #: LLVM 19 and 22 are corrupt from then on, so only queries may follow.
-        self.emigrant: tuple[Node, Node] | None = None
+        self.moved_across: tuple[Node, Node] | None = None

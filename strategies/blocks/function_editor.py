@@ -1,8 +1,8 @@
-"""Sets the stage for an edit, makes it, and asks about what it touched."""
+"""Creates what an edit needs, makes the edit, and queries what it touched."""
 
 from collections.abc import Sequence
 
-from llconform.cases.blocks import sorts
+from llconform.cases.blocks import parameters
 from llconform.cases.blocks.calls import (
     CALLS,
     ORDINARY_BUILDS,
@@ -10,10 +10,10 @@ from llconform.cases.blocks.calls import (
     Call,
     calls_named,
 )
-from llconform.cases.blocks.edits import RESULTS
-from llconform.cases.blocks.sorts import Sort
-from llconform.cases.blocks.state import Node
-from llconform.strategies.blocks.picker import Picker
+from llconform.cases.blocks.model_edits import RESULTS
+from llconform.cases.blocks.model_state import Node
+from llconform.cases.blocks.parameters import Parameter
+from llconform.strategies.blocks.arguments import ArgumentGenerator
 from llconform.strategies.blocks.writer import Operand, Writer
 from llconform.strategies.choices import Weighted
 
@@ -25,18 +25,18 @@ _GROWTH = {
     "phi": "LLVMAddIncoming",
 }
 _USUAL_TERMINATORS = calls_named("BuildBr BuildCondBr BuildSwitch")
-#: What to build when there is no instruction of a sort.
-_SOURCES = {
-    sorts.PHI: "LLVMBuildPhi",
-    sorts.SWITCH: "LLVMBuildSwitch",
-    sorts.TERMINATOR: "LLVMBuildSwitch",
-    sorts.BRANCH: "LLVMBuildBr",
-    sorts.CONDITIONAL: "LLVMBuildCondBr",
-    sorts.INDIRECT_BRANCH: "LLVMBuildIndirectBr",
-    sorts.CATCH_SWITCH: "LLVMBuildCatchSwitch",
+#: What to build when there is no instruction for a parameter.
+_BUILT_BY = {
+    parameters.PHI: "LLVMBuildPhi",
+    parameters.SWITCH: "LLVMBuildSwitch",
+    parameters.TERMINATOR: "LLVMBuildSwitch",
+    parameters.BRANCH: "LLVMBuildBr",
+    parameters.CONDITIONAL: "LLVMBuildCondBr",
+    parameters.INDIRECT_BRANCH: "LLVMBuildIndirectBr",
+    parameters.CATCH_SWITCH: "LLVMBuildCatchSwitch",
 }
 #: The queries that show best what an edit did to a value of each kind.
-_WITNESSES = {
+_AFFECTED_QUERIES = {
     "function": calls_named("GetBasicBlocks"),
     "block": calls_named("GetBasicBlockName GetBasicBlockParent"),
     "builder": calls_named("GetInsertBlock"),
@@ -46,12 +46,16 @@ _WITNESSES = {
 _EDGE_QUERIES = calls_named("GetNumSuccessors GetSuccessor CountIncoming GetIncomingBlock")
 
 
-class Scenes:
-    """Works mostly within `home`, one of the writer's functions, and always within its context."""
+class FunctionEditor:
+    """Works mostly within one of the writer's functions, and always within its context."""
 
-    def __init__(self, writer: Writer, home: Node, *, is_roomy: bool = False) -> None:
-        self.writer, self.choices, self.home = writer, writer.choices, home
-        self._picker = Picker(writer, home, is_roomy=is_roomy)
+    def __init__(
+        self, writer: Writer, function: Node, *, reserves_successors: bool = False
+    ) -> None:
+        self.writer, self.choices, self.function = writer, writer.choices, function
+        self._arguments = ArgumentGenerator(
+            writer, function, reserves_successors=reserves_successors
+        )
         self._ordinary = writer.options.among((*ORDINARY_BUILDS, *calls_named("BuildPhi") * 2))
         self._terminators = writer.options.among((*TERMINATOR_BUILDS, *_USUAL_TERMINATORS * 2))
 
@@ -66,7 +70,7 @@ class Scenes:
             self.build(self.choices.pick(self._terminators), builder)
 
     def build(self, call: Call, builder: Node, edges: int | None = None) -> Node | None:
-        made = self.writer.make(call.name, *self._picker.operands(call, [builder]))
+        made = self.writer.make(call.name, *self._arguments.operands(call, [builder]))
         if made and made.opcode in _GROWTH:
             most = self.choices.weighted(_MOST_EDGES)
             self.grow(made, self.choices.between(0, most) if edges is None else edges)
@@ -75,10 +79,10 @@ class Scenes:
     def grow(self, instruction: Node, edges: int) -> None:
         call = CALLS[_GROWTH[instruction.opcode]]
         while edges > 0:
-            operands = self._picker.operands(call, [instruction])
+            operands = self._arguments.operands(call, [instruction])
             if instruction.opcode == "phi":
                 batch = self.choices.pick((1, edges, self.choices.between(1, edges)))
-                operands[1:] = self._picker.incoming(instruction, batch)
+                operands[1:] = self._arguments.incoming(instruction, batch)
                 edges -= batch - 1
             self.writer.edit(call.name, *operands)
             edges -= 1
@@ -90,23 +94,27 @@ class Scenes:
 
     # One edit, observed.
 
-    def play(self, call: Call) -> list[Node]:
+    def apply(self, call: Call) -> list[Node]:
         """Make the edit, if there is a way to, and give the nodes that it concerns."""
         writer, choices = self.writer, self.choices
         if call not in writer.options.calls:
             return []
-        for sort in call.parameters:
-            self.provide(sort)
-        operands = self._picker.operands(call, [])
+        for parameter in call.parameters:
+            self.provide(parameter)
+        operands = self._arguments.operands(call, [])
         if len(operands) < len(call.parameters):
             return []
         for operand in operands if call.makes != "instruction" else ():
             if isinstance(operand, Node):
-                self._dress(operand, call)
+                self._populate(operand, call)
         touched = _surroundings(operands)
-        name = writer.names.draw(bold=True) if call.takes_name else ""
+        name = writer.names.draw(any_style=True) if call.takes_name else ""
         last = operands[-1]
-        if sorts.LOOSE in call.parameters and isinstance(last, Node) and last.opcode not in RESULTS:
+        if (
+            parameters.DETACHED_INSTRUCTION in call.parameters
+            and isinstance(last, Node)
+            and last.opcode not in RESULTS
+        ):
             name = ""
         if not writer.edit(call.name, *operands, name=name):
             return []
@@ -115,18 +123,18 @@ class Scenes:
             if made.opcode in _GROWTH:
                 self.grow(made, choices.below(4))
         first = operands[0]
-        if sorts.ANY_BUILDER in call.parameters and isinstance(first, Node):
+        if parameters.ANY_BUILDER in call.parameters and isinstance(first, Node):
             # Only what is built next shows where in its block the builder stands.
-            writer.ask(_WITNESSES["builder"], [first])
+            writer.ask(_AFFECTED_QUERIES["builder"], [first])
             builds = self._ordinary or self._terminators
             for _ in choices.repeat(1, 2) if builds else ():
                 touched += _surroundings([self.build(choices.pick(builds), first, edges=0)])
         return touched
 
-    def _dress(self, node: Node, call: Call) -> None:
+    def _populate(self, node: Node, call: Call) -> None:
         """Most blocks are bare, to keep programs short. Those that an edit is about are not."""
         writer, choices = self.writer, self.choices
-        if sorts.BUILDER_IN_FUNCTION in call.parameters:
+        if parameters.BUILDER_IN_FUNCTION in call.parameters:
             # Filling any other block would take the builder away from its own.
             if node.parent and not node.parent.children and choices.chance(0.4):
                 self.fill(node.parent)
@@ -134,48 +142,56 @@ class Scenes:
             if not node.children and choices.chance(0.4):
                 self.fill(node, choices.pick((0, 1, 2, 3, 12)))
             if choices.chance(0.15):
-                writer.edit("LLVMSetValueName2", node, name=writer.names.draw(bold=True))
-            if call.name != "LLVMDeleteBasicBlock" and self.home.children and choices.chance(0.1):
-                builder = self._builder_at_end(self._picker.pick(self.home.children))
+                writer.edit("LLVMSetValueName2", node, name=writer.names.draw(any_style=True))
+            if (
+                call.name != "LLVMDeleteBasicBlock"
+                and self.function.children
+                and choices.chance(0.1)
+            ):
+                builder = self._builder_at_end(self._arguments.pick(self.function.children))
                 writer.edit("LLVMBuildCondBr", builder, True, node, node)
-        elif call.parameters[0] in _SOURCES and node.parent and choices.chance(0.06):
+        elif call.parameters[0] in _BUILT_BY and node.parent and choices.chance(0.06):
             if choices.chance(0.5):
                 writer.edit("LLVMInstructionRemoveFromParent", node)
             else:
                 writer.edit("LLVMRemoveBasicBlockFromParent", node.parent)
 
-    def witness(self, touched: Sequence[Node]) -> None:
+    def query_affected(self, touched: Sequence[Node]) -> None:
         for kind in dict.fromkeys(node.kind for node in touched):
-            self.writer.ask(_WITNESSES.get(kind, ()), touched)
+            self.writer.ask(_AFFECTED_QUERIES.get(kind, ()), touched)
         if touched and touched[0].opcode:
             self.writer.ask(_EDGE_QUERIES, touched[:1])
 
-    def provide(self, sort: Sort) -> None:
-        """See to it, where possible, that there is something of this sort, and often a new one."""
-        writer, choices, home = self.writer, self.choices, self.home
-        if not sort.kinds or sort.literal or sort in (sorts.CONTEXT, sorts.FUNCTION):
-            return
-        if self._picker.candidates(sort, everywhere=True) and not (
-            (sort in _SOURCES or sort is sorts.DETACHED) and choices.chance(0.3)
+    def provide(self, parameter: Parameter) -> None:
+        """See to it, where possible, that the parameter has an argument, and often a new one."""
+        writer, choices, function = self.writer, self.choices, self.function
+        if (
+            not parameter.kinds
+            or parameter.literal
+            or parameter in (parameters.CONTEXT, parameters.FUNCTION)
         ):
             return
-        if not home.children and not writer.add_block(home):
+        if self._arguments.candidates(parameter, everywhere=True) and not (
+            (parameter in _BUILT_BY or parameter is parameters.DETACHED) and choices.chance(0.3)
+        ):
             return
-        block = self._picker.pick(home.children)
-        if sort is sorts.DETACHED:
+        if not function.children and not writer.add_block(function):
+            return
+        block = self._arguments.pick(function.children)
+        if parameter is parameters.DETACHED:
             if choices.chance(0.4) or not writer.edit("LLVMRemoveBasicBlockFromParent", block):
-                name = writer.names.draw(bold=True)
-                made = writer.make("LLVMCreateBasicBlockInContext", home.context, name=name)
+                name = writer.names.draw(any_style=True)
+                made = writer.make("LLVMCreateBasicBlockInContext", function.context, name=name)
                 if made and choices.chance(0.5):
                     self.fill(made)
-        elif "builder" in sort.kinds:
+        elif "builder" in parameter.kinds:
             self._builder_at_end(block)
-        elif sort in _SOURCES:
-            self.build(CALLS[_SOURCES[sort]], self._builder_at_end(block))
-        elif "instruction" in sort.kinds:
+        elif parameter in _BUILT_BY:
+            self.build(CALLS[_BUILT_BY[parameter]], self._builder_at_end(block))
+        elif "instruction" in parameter.kinds:
             self.fill(block)
-            if sort is sorts.LOOSE and block.children:
-                writer.edit("LLVMInstructionRemoveFromParent", self._picker.pick(block.children))
+            if parameter is parameters.DETACHED_INSTRUCTION and block.children:
+                writer.edit("LLVMInstructionRemoveFromParent", self._arguments.pick(block.children))
 
 
 def _surroundings(operands: Sequence[Operand]) -> list[Node]:

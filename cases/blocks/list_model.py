@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from llconform.cases.blocks.calls import CALLS, NAME_QUERIES, Call
-from llconform.cases.blocks.sorts import COUNT, Sort
-from llconform.cases.blocks.state import LONG_NAME, Name, Node, State, Undefined, require
+from llconform.cases.blocks.model_state import LONG_NAME, Name, Node, State, Undefined, require
+from llconform.cases.blocks.parameters import COUNT, Parameter
 from llconform.cases.blocks.steps import UNKNOWN, Argument, Step
 
 _MOST_EXPECTED = 2**16
@@ -13,7 +13,7 @@ _MOST_EXPECTED = 2**16
 _ABOUT_OWNERSHIP = ("LLVMGetBasicBlockParent", "LLVMGetPreviousBasicBlock", *NAME_QUERIES)
 
 
-class Model(State):
+class ListModel(State):
     def perform(self, step: Step) -> Any:
         """The result, with a `Name` for each name. Raises `Undefined` before changing anything."""
         call = CALLS.get(step.call)
@@ -28,12 +28,12 @@ class Model(State):
 
     def queries(self, call: Call, nodes: Iterable[Node]) -> Iterator[Step]:
         """Steps that ask `call` all that it can be asked about `nodes`."""
-        sort = call.parameters[0]
-        subjects = [node for node in nodes if node.kind in sort.kinds]
-        if sort.holds:
-            subjects = list(filter(sort.holds, subjects))
-        if self.emigrant and call.name in _ABOUT_OWNERSHIP:
-            block = self.emigrant[0]
+        parameter = call.parameters[0]
+        subjects = [node for node in nodes if node.kind in parameter.kinds]
+        if parameter.holds:
+            subjects = list(filter(parameter.holds, subjects))
+        if self.moved_across and call.name in _ABOUT_OWNERSHIP:
+            block = self.moved_across[0]
             subjects = [node for node in subjects if block not in (node, node.parent)]
         if call.indexes:
             for node in subjects:
@@ -53,8 +53,8 @@ class Model(State):
         return not call.indexes or item in call.indexes(*subject)
 
     def _query(self, call: Call, step: Step, arguments: list[Any]) -> list[object]:
-        sort, meaning, resolve = call.parameters[-1], call.meaning, self._resolve
-        items = [resolve(sort, item) for item in step.each]
+        parameter, meaning, resolve = call.parameters[-1], call.meaning, self._resolve
+        items = [resolve(parameter, item) for item in step.each]
         if call.indexes:
             indexes = call.indexes(*arguments)
             require(all(item in indexes for item in items), "an index is out of range")
@@ -64,7 +64,9 @@ class Model(State):
         return [result.handle if type(result) is Node else result for result in results]
 
     def _edit(self, call: Call, step: Step, arguments: list[Any]) -> str | None:
-        require(not self.emigrant, "only queries may follow a move before another function's block")
+        require(
+            not self.moved_across, "only queries may follow a move before another function's block"
+        )
         require(step.makes not in self.nodes and step.makes != UNKNOWN, "the handle is taken")
         contexts = {
             node.context
@@ -87,18 +89,22 @@ class Model(State):
         self.nodes[step.makes] = made
         return step.makes
 
-    def _resolve(self, sort: Sort, argument: Argument) -> Any:
+    def _resolve(self, parameter: Parameter, argument: Argument) -> Any:
         if type(argument) is str:
             node = self.nodes.get(argument)
-            if node and node.kind in sort.kinds and (not sort.holds or sort.holds(node)):
+            if (
+                node
+                and node.kind in parameter.kinds
+                and (not parameter.holds or parameter.holds(node))
+            ):
                 return node
-        elif type(argument) is tuple and sort.item:
-            return [self._resolve(sort.item, item) for item in argument]
-        elif type(argument) is sort.literal:
-            bound = _MOST_EXPECTED if sort is COUNT else 2**32
+        elif type(argument) is tuple and parameter.item:
+            return [self._resolve(parameter.item, item) for item in argument]
+        elif type(argument) is parameter.literal:
+            bound = _MOST_EXPECTED if parameter is COUNT else 2**32
             if not isinstance(argument, int) or 0 <= argument < bound:
                 return argument
-        raise Undefined(f"{argument!r} is not {sort.what}")
+        raise Undefined(f"{argument!r} is not {parameter.what}")
 
 
 def first_disagreement(step: Step, actual: list[Any], modelled: list[Any]) -> int | None:

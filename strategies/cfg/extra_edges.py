@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from llconform.cases.cfg.edits import Blocks
-from llconform.strategies.cfg.draft import in_random_layout
+from llconform.cases.cfg.graph import Blocks
+from llconform.strategies.cfg.random_graph import in_random_layout
 from llconform.strategies.choices import Choices
 
 _NewEdges = Iterator[tuple[int, int]]
@@ -44,7 +44,7 @@ _ADDITIONS: tuple[Callable[[Choices, int], _NewEdges], ...] = (
 )
 
 
-def varied(choices: Choices, graph: Blocks) -> Blocks:
+def with_extra_edges(choices: Choices, graph: Blocks) -> Blocks:
     """A graph of two blocks or more with further edges, in another layout. Exits stay exits."""
     edited = list(map(list, graph))
     for source, target in choices.pick(_ADDITIONS)(choices, len(graph)):

@@ -1,4 +1,4 @@
-"""Simpler programs. Each change is made blindly, and then whatever it left undefined is dropped."""
+"""Reduces a program of block API calls: make a change, then drop the steps it left undefined."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -6,10 +6,12 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from llconform.cases.blocks.calls import BUILDS, CALLS, QUERIES
-from llconform.cases.blocks.model import Model
-from llconform.cases.blocks.state import Undefined
+from llconform.cases.blocks.list_model import ListModel
+from llconform.cases.blocks.model_state import Undefined
+from llconform.cases.blocks.program import Program
 from llconform.cases.blocks.steps import Argument, Step
 from llconform.cases.shrinking import deletions, nearer_zero, replaced, spans
+from llconform.reduce.cases import reduces
 
 Steps = tuple[Step, ...]
 
@@ -28,16 +30,17 @@ _MOVED_ARGUMENT = {
 _PLAIN_BUILDS = ("LLVMBuildPhi", "LLVMBuildUnreachable")
 
 
-def simpler_programs(steps: Steps) -> Iterator[Steps]:
-    changes = _fewer_steps, _wholesale, _other_query, _simpler_steps, _merged_handles
+@reduces(Program)
+def simpler_programs(program: Program) -> Iterator[Program]:
+    changes = _fewer_steps, _simpler_names, _other_query, _simpler_steps, _merged_handles
     for change in (*changes, _made_in_place):
-        for candidate in change(steps):
-            if (repaired := _defined_part(candidate)) != steps:
-                yield repaired
+        for candidate in change(program.steps):
+            if (repaired := _defined_part(candidate)) != program.steps:
+                yield Program(repaired)
 
 
 def _defined_part(steps: Iterable[Step]) -> Steps:
-    model, kept = Model(), []
+    model, kept = ListModel(), []
     for step in steps:
         with suppress(Undefined):
             if step.each:
@@ -74,7 +77,8 @@ def _substituted(steps: Sequence[Step], old: str, new: str) -> Steps:
     )
 
 
-def _wholesale(steps: Steps) -> Iterator[Steps]:
+def _simpler_names(steps: Steps) -> Iterator[Steps]:
+    """In every step at once, since a collision needs two. The context is a name too."""
     yield tuple(replace(step, name="") for step in steps)
     yield _substituted(steps, "global", "private")
     names = dict.fromkeys(step.name for step in steps if step.name)
@@ -84,8 +88,8 @@ def _wholesale(steps: Steps) -> Iterator[Steps]:
             yield tuple(replace(s, name=simpler) if s.name == name else s for s in steps)
 
 
-def _model_after(steps: Steps) -> Model:
-    model = Model()
+def _model_after(steps: Steps) -> ListModel:
+    model = ListModel()
     for step in steps:
         if not step.each:
             model.perform(step)
@@ -138,11 +142,11 @@ def _smaller_arguments(step: Step) -> Iterator[Step]:
         case (phi, tuple(values), tuple(blocks)):
             for fewer in zip(deletions(values), deletions(blocks), strict=True):
                 yield replace(step, args=(phi, *fewer))
-    for place, sort in enumerate(CALLS[step.call].parameters[: len(step.args)]):
+    for place, parameter in enumerate(CALLS[step.call].parameters[: len(step.args)]):
         argument = step.args[place]
-        if sort.literal is int:
+        if parameter.literal is int:
             yield replace(step, args=replaced(step.args, place, 0))
-        elif isinstance(argument, tuple) and sort.item and sort.item.literal is int:
+        elif isinstance(argument, tuple) and parameter.item and parameter.item.literal is int:
             yield replace(step, args=replaced(step.args, place, (0,) * len(argument)))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from llconform.cases.blocks.state import Namespace, Node, State, require
+from llconform.cases.blocks.model_state import Namespace, Node, State, require
 
 Operand = Node | int
 
@@ -76,7 +76,7 @@ def _move(state: State, block: Node, position: Node, offset: int) -> None:
     function = position.parent
     assert function is not None
     if block.parent is not function:
-        state.notable.add("across-functions")
+        state.features.add("across-functions")
         block.detach()
         block.attach(function, position.neighbour(offset))
     elif block is not position:
@@ -87,7 +87,7 @@ def _move(state: State, block: Node, position: Node, offset: int) -> None:
 def move_before(state: State, block: Node, position: Node) -> None:
     assert block.parent is not None
     if block.parent is not position.parent:
-        state.emigrant = block, block.parent
+        state.moved_across = block, block.parent
     _move(state, block, position, 0)
 
 
@@ -98,14 +98,14 @@ def move_after(state: State, block: Node, position: Node) -> None:
 def remove(state: State, node: Node) -> None:
     """Of a block or an instruction, as is `delete`."""
     for builder in state.builders:
-        builder.is_lost |= builder.before is node
+        builder.is_dangling |= builder.before is node
     node.detach()
 
 
 def outside_users(state: State, node: Node) -> list[Node]:
     """What would be left pointing at `node`, or into it, if it were deleted."""
-    doomed = [node, *node.children]
-    users = [user for each in doomed for user in each.users]
+    deleted = [node, *node.children]
+    users = [user for each in deleted for user in each.users]
     users += [phi for phi in state.phis if node in phi.labels]
     return [user for user in users if user is not node and user.parent is not node]
 
@@ -115,7 +115,7 @@ def delete(state: State, node: Node) -> None:
     require(node not in node.users, "the instruction uses itself")
     remove(state, node)
     for builder in state.builders:
-        builder.is_lost |= builder.parent is node
+        builder.is_dangling |= builder.parent is node
     for each in (node, *node.children):
         for used in _nodes([*each.values, *each.successors]):
             used.users.remove(each)
@@ -136,7 +136,7 @@ def position(
     state: State, builder: Node, block: Node | None = None, before: Node | None = None
 ) -> None:
     require(before is None or before.parent is block, "the instruction is not in that block")
-    builder.parent, builder.before, builder.is_lost = block, before, False
+    builder.parent, builder.before, builder.is_dangling = block, before, False
 
 
 def position_before(state: State, builder: Node, instruction: Node) -> None:
@@ -157,10 +157,10 @@ def build(
     values: Sequence[Operand] = (),
     successors: Sequence[Node] = (),
     name: str = "",
-    room: int = 0,
+    reserved: int = 0,
 ) -> Node:
     require(opcode not in ("call", "invoke") or len(values) == PARAMETERS, "wrong argument count")
-    instruction = Node("instruction", builder.context, opcode=opcode, room=room)
+    instruction = Node("instruction", builder.context, opcode=opcode, reserved=reserved)
     instruction.values += values
     instruction.successors += successors
     _use(instruction, [*values, *successors])
@@ -196,9 +196,9 @@ def set_condition(state: State, branch: Node, condition: bool) -> None:
 def add_successor(state: State, terminator: Node, block: Node) -> None:
     terminator.successors.append(block)
     _use(terminator, [block])
-    terminator.room -= 1
-    if terminator.room < 0:
-        state.notable.add("outgrown")
+    terminator.reserved -= 1
+    if terminator.reserved < 0:
+        state.features.add("operands-reallocated")
 
 
 def add_case(state: State, switch: Node, value: int, block: Node) -> None:

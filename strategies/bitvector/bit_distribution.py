@@ -37,7 +37,7 @@ _LONGEST_DENSE_RUN = 1100
 _EDGES_OF_INTEGERS = (8, 15, 16, 24, 31, 31, 32, 32)
 
 
-class Terrain:
+class BitDistribution:
     def __init__(
         self, choices: Choices, element_size: int, max_bit: int, scale: Scale, *, far: bool
     ) -> None:
@@ -51,7 +51,7 @@ class Terrain:
             self._indices.append(self._neighbour() if choices.chance(0.5) else self._index(far=far))
         self._offsets = [self._offset() for _ in choices.repeat(1, choices.pick((2, 3, 6)))]
         #: The bits that steps choose from. Each run adds some of its own.
-        self.landmarks = [
+        self.pool = [
             min(index * element_size + offset, max_bit)
             for index in self._indices
             for offset in self._offsets
@@ -93,8 +93,8 @@ class Terrain:
         return offset % self._size
 
     def bit(self) -> int:
-        """A landmark, or now and then a bit beside one."""
-        bit = self._choices.pick(self.landmarks)
+        """A bit of the pool, or now and then a bit beside one."""
+        bit = self._choices.pick(self.pool)
         if self._choices.chance(0.1):
             bit += self._choices.pick((1, -1, WORD_BITS, -WORD_BITS, self._size, -self._size))
         return max(0, min(bit, self._max_bit))
@@ -109,7 +109,7 @@ class Terrain:
     def run(self) -> Run:
         run = self.fitted(self._long_run() if self._scale is Scale.LONG else self._dense_run())
         inside = run.bit + self._choices.below(run.length) * run.stride
-        self.landmarks += (run.bit, inside, run.last)
+        self.pool += (run.bit, inside, run.last)
         return run
 
     def _long_run(self) -> Run:
@@ -117,13 +117,13 @@ class Terrain:
         magnitude = choices.weighted(_MAGNITUDES)
         length = magnitude + choices.pick((1, 0, 2, -1, choices.below(magnitude)))
         stride = self._size * choices.pick((1, 1, 2, 3, 257)) + choices.pick((0, 0, 0, 1))
-        return Run(choices.pick(self.landmarks), length, stride)
+        return Run(choices.pick(self.pool), length, stride)
 
     def _dense_run(self) -> Run:
         choices, size = self._choices, self._size
-        landmark = choices.pick(self.landmarks)
-        element_start = landmark - landmark % size
-        word_start = landmark - landmark % size % WORD_BITS
+        bit = choices.pick(self.pool)
+        element_start = bit - bit % size
+        word_start = bit - bit % size % WORD_BITS
         match choices.below(5):
             case 0:
                 start, length = word_start, WORD_BITS
@@ -135,7 +135,7 @@ class Terrain:
                 length = choices.pick((32, 32, 16, 8))
                 start = word_start + choices.pick((0, WORD_BITS - length))
             case _:
-                start, length = landmark, choices.between(2, 3 * WORD_BITS)
+                start, length = bit, choices.between(2, 3 * WORD_BITS)
         if length > _LONGEST_DENSE_RUN and not choices.chance(0.1):
             start, length = word_start, 2 * WORD_BITS
         early, late = choices.pick(((0, 0), (0, 0), (0, 0), (0, -1), (-1, 0), (0, 1), (1, 1)))
@@ -170,17 +170,19 @@ class Terrain:
             case 5:
                 return [self._part_of(run) for run in runs]
             case 6:
-                return [self._sequel_of(run) for run in runs if run.length > 1] or self.contents()
+                return [
+                    self._continuation_of(run) for run in runs if run.length > 1
+                ] or self.contents()
             case _:
                 return runs[::-1]
 
-    def _sequel_of(self, run: Run) -> Run:
+    def _continuation_of(self, run: Run) -> Run:
         """As many bits again, from the run's last bit, from just after it, or from its middle."""
         steps = self._choices.pick((run.length - 1, run.length, run.length // 2))
         start = run.bit + steps * run.stride + self._choices.pick((0, 0, 1))
-        sequel = self.fitted(run._replace(bit=start))
-        self.landmarks.append(sequel.last)
-        return sequel
+        continuation = self.fitted(run._replace(bit=start))
+        self.pool.append(continuation.last)
+        return continuation
 
     def _part_of(self, run: Run) -> Run:
         """A start, an end, or every other bit."""

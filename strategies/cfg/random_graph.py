@@ -44,7 +44,7 @@ def in_random_layout(choices: Choices, graph: list[list[int]]) -> Blocks:
     return tuple(blocks)
 
 
-class Draft:
+class RandomGraph:
     """A graph with the `required` shapes, and perhaps the `enabled` ones.
 
     It has no others, except that enabled cycles can happen to nest or to look unswitched.
@@ -76,7 +76,7 @@ class Draft:
         if Shape.IRREDUCIBLE in enabled:
             self._add_stray_edges()
         self._add_dead_blocks(dead)
-        self._plant(required)
+        self._insert_required(required)
 
     def laid_out(self) -> Blocks:
         """The graph, most often with its blocks and their successors in a random order."""
@@ -162,7 +162,7 @@ class Draft:
                 if graph[block] or self._may_lose_exit(block):
                     self._connect(block, choices.between(first, len(graph) - 1))
 
-    def _plant(self, required: list[Shape]) -> None:
+    def _insert_required(self, required: list[Shape]) -> None:
         """Put each region on an edge out of the skeleton, where it is live and spoils no other."""
         choices, graph = self._choices, self._graph
         for shape in required:

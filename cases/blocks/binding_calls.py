@@ -2,14 +2,19 @@
 
 from typing import Any
 
-from llconform.cases.blocks import sorts
+from llconform.cases.blocks import parameters
 from llconform.cases.blocks.calls import CALLS
 from llconform.cases.blocks.steps import UNKNOWN, Argument, Atom, Result, Step
 
-_CONSTANT_BITS = {sorts.INTEGER: 32, sorts.CONSTANT: 32, sorts.VALUE: 32, sorts.CONDITION: 1}
+_CONSTANT_BITS = {
+    parameters.INTEGER: 32,
+    parameters.CONSTANT: 32,
+    parameters.VALUE: 32,
+    parameters.CONDITION: 1,
+}
 
 
-class Session:
+class BindingCalls:
     """`api` has functions named as those of `llconform.reference.ir.block_api` are.
 
     The objects that they return must be hashable, and equal when they stand for the same thing.
@@ -31,13 +36,13 @@ class Session:
         # Constants belong in the context of the first argument, or failing that in any.
         context = self._contexts[str(step.args[0]) if step.args else "private"]
         arguments = [
-            self._argument(sort, argument, context)
-            for sort, argument in zip(call.parameters, step.args, strict=False)
+            self._argument(parameter, argument, context)
+            for parameter, argument in zip(call.parameters, step.args, strict=False)
         ]
         if call.is_query:
-            sort = call.parameters[-1]
+            parameter = call.parameters[-1]
             return [
-                self._result(function(*arguments, self._argument(sort, item, context)))
+                self._result(function(*arguments, self._argument(parameter, item, context)))
                 for item in step.each
             ]
         made = function(*arguments, step.name) if call.takes_name else function(*arguments)
@@ -50,13 +55,13 @@ class Session:
             self._contexts[step.makes] = context
         return self._atoms.get(made)
 
-    def _argument(self, sort: sorts.Sort, argument: Argument, context: Any) -> Any:
+    def _argument(self, parameter: parameters.Parameter, argument: Argument, context: Any) -> Any:
         if isinstance(argument, str):
             return self._objects[argument]
-        if isinstance(argument, tuple) and sort.item:
-            return [self._argument(sort.item, item, context) for item in argument]
-        if isinstance(argument, int) and sort in _CONSTANT_BITS:
-            constant = self._api.const_int(context, _CONSTANT_BITS[sort], int(argument))
+        if isinstance(argument, tuple) and parameter.item:
+            return [self._argument(parameter.item, item, context) for item in argument]
+        if isinstance(argument, int) and parameter in _CONSTANT_BITS:
+            constant = self._api.const_int(context, _CONSTANT_BITS[parameter], int(argument))
             self._atoms[constant] = argument
             return constant
         return argument
