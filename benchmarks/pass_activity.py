@@ -1,6 +1,6 @@
 """How often each default pass changes the modules made for it, and how often the verdict is open.
 
-    python benchmarks/pass_activity.py llvm:22 [CASES] [DIET]...
+    python benchmarks/pass_activity.py llvm:22 [CASES] [FAMILY]...
 
 A loop pass is compared with its adaptor alone, which changes nearly every module by itself.
 The targets are a third or more changed for each pass, and under 10% inconclusive in all.
@@ -16,9 +16,9 @@ from llconform.adapters.implementation import Implementation, Supervision
 from llconform.adapters.launch import launch
 from llconform.cases.declaration import Support
 from llconform.cases.transforms import PIPELINE, Transformation, Transformed
+from llconform.cases.transforms.passes import ROWS
 from llconform.engine.judge import Failure, NoFailure, judge
 from llconform.engine.sources import nth_case
-from llconform.strategies.transforms.diets import DIETS
 from llconform.suites.catalogue import by_family, requirements_of
 
 FAMILIES = {f.name: (f, each) for f, each in by_family(requirements_of(["transforms"])).items()}
@@ -52,7 +52,7 @@ def measure(llvm: Implementation, name: str, count: int) -> Counter[str]:
 
 def main(spec: str = "llvm", cases: str = "100", *names: str) -> None:
     llvm, count = launch(spec, ["transforms"], Supervision()), int(cases)
-    for name in names or DIETS:
+    for name in names or [row.family.partition(".")[2] for row in ROWS]:
         started = time.process_time()
         seen = +measure(llvm, name, count)
         each = 1000 * (time.process_time() - started) / count

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from llconform.cases.exec import Execution, Runnable
 from llconform.cases.exec.outcomes import EXTERNAL
-from llconform.cases.exec.values import simpler_inputs
+from llconform.cases.exec.values import Scenario, simpler_inputs
 from llconform.reduce.cases import Stage, plain_stage, reduces_in_stages
 from llconform.reduce.ir import is_valid, module_stages
 from llconform.reference.ir.model import I64, FunctionType, Module
@@ -43,4 +43,8 @@ def _links(module: Module) -> bool:
 
 @reduces_in_stages(Execution)
 def _stages(case: Execution) -> list[Stage[Execution]]:
-    return program_stages(case, lambda each: _links(each.shared_module) and None not in each.runs)
+    def admits(simpler: Execution) -> bool:
+        is_plain = not any(isinstance(each, Scenario) for each in simpler.inputs)
+        return is_plain and _links(simpler.shared_module) and None not in simpler.runs
+
+    return program_stages(case, admits)

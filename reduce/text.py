@@ -34,5 +34,5 @@ def _stages(case: Source) -> list[Stage[Source]]:
         else:
             yield replace(case, text=simpler.text).holding(simpler.shared_module)
 
-    plain = IRText(text=printed, llvm_version=version)
+    plain = IRText(text=printed, llvm_version=version, last_llvm_version=case.last_llvm_version)
     return [plain_stage(fewer_spellings), *module_stages(plain, finish)]

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from llconform.cases.transforms import Transformation
-from llconform.cases.transforms.passes import PASSES, needs_gpu, passes_in
+from llconform.cases.transforms.passes import PASSES, needs_gpu, refused_terminators
 from llconform.reduce.cases import Stage, plain_stage, reduces_in_stages
 from llconform.reduce.exec import program_stages
 
 
 def _keeps_preconditions(case: Transformation, simpler: Transformation) -> bool:
     before, after = case.shared_module, simpler.shared_module
-    refused = (each.refused_terminators(case.llvm_version) for each in passes_in(case.pipeline))
-    if not frozenset().union(*refused).isdisjoint(op.opcode for op in after.instructions()):
+    refused = refused_terminators(case.pipeline, case.llvm_version)
+    refused -= {op.opcode for op in before.instructions()}
+    if any(op.opcode in refused for op in after.instructions()):
         return False
     is_same_target = (before.triple, before.data_layout) == (after.triple, after.data_layout)
     return is_same_target or not needs_gpu(case.pipeline)

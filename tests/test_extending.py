@@ -9,7 +9,7 @@ import sys
 import pytest
 from command_line import REPOSITORY, fake
 
-FOLDERS = ("adapters", "cases", "corpus", "reference", "reports", "strategies", "suites")
+FOLDERS = "adapters cases corpus reduce reference reports strategies suites".split()  # noqa: SIM905
 
 OPCODE = """
 from llconform.cases.declaration import Declaration, Support
@@ -34,6 +34,55 @@ for id in ("text.integer-arithmetic.read", "build.integer-arithmetic", "exec.int
         support = Support(requirement.suite, declaration)
         cases = (nth_case(requirement.family, support, 1, n) for n in range(60))
         assert any(" uavg " in case.ir() for case in cases) == (version == 22), (id, version)
+"""
+
+INTRINSIC = """
+from llconform.reference.ir.checking import check_text
+from llconform.reference.ir.execution import run
+
+text = "define i8 @f(i8 %a) {\\n%r = call i8 @llvm.uabsdiff(i8 %a, i8 9)\\nret i8 %r\\n}"
+module = check_text(text, 22).module
+assert module.get("llvm.uabsdiff.i8")
+assert run(module, "f", [2]).returned.result == 7
+assert check_text(text.replace("i8 9", "i16 9"), 22).module is None
+assert check_text(text, 19).module is None
+"""
+
+PASS = """
+from llconform.adapters.adapter import Adapter, answers
+from llconform.adapters.implementation import Supervision
+from llconform.adapters.in_process import InProcess
+from llconform.cases.declaration import Support
+from llconform.cases.transforms import PIPELINE, Transformed
+from llconform.engine.run import Run
+from llconform.engine.sources import nth_case
+from llconform.settings import Settings
+from llconform.suites.catalogue import requirement_named
+
+class Without(Adapter):
+    @answers(PIPELINE)
+    def run(self, case):
+        assert case.pipeline == "early-cse"
+        return Transformed(case.text)
+
+class With(Without):
+    passes = ("early-cse",)
+
+def run_of(adapter):
+    settings = Settings(implementation="py:mine", suites=("transforms",), seed=1)
+    return Run(InProcess(adapter(), Supervision()), settings)
+
+ids = ("verifies", "refines", "keeps-cfg")
+new = [requirement_named(f"transforms.early-cse.{id}") for id in ids]
+assert all(run_of(Without).why_untested(each) for each in new)
+run = run_of(With)
+result = run.family(new)
+assert not result.findings and all(result.tallies[each.id].cases > 30 for each in new)
+
+support = Support("transforms", run.implementation.declaration)
+families = new[0].family, requirement_named("transforms.gvn.refines").family
+ours, theirs = (nth_case(family, support, 1, 0) for family in families)
+assert ours.shared_module is theirs.shared_module and ours.behaviours is theirs.behaviours
 """
 
 
@@ -75,6 +124,14 @@ def test_the_requirement_passes_a_right_answer_and_fails_a_wrong_one(python):
 
 def test_the_opcode_is_read_verified_run_and_generated_for_its_versions(python):
     python("-c", OPCODE)
+
+
+def test_the_intrinsic_is_declared_verified_and_run(python):
+    python("-c", INTRINSIC)
+
+
+def test_the_pass_is_tested_where_it_is_declared_and_shares_its_modules(python):
+    python("-c", PASS)
 
 
 def test_the_adapter_is_certified_by_its_name(python):

@@ -9,7 +9,7 @@ from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM, Operation, Vocabulary
 from llconform.cases.exec.features import PROGRAM_FEATURES, features_of
 from llconform.cases.exec.outcomes import Run, padding, settled
 from llconform.cases.exec.runnable import ENTRY, Runnable
-from llconform.cases.exec.values import Buffer
+from llconform.cases.exec.values import Buffer, Input
 
 __all__ = ["ENTRY", "RUN", "VOCABULARY", "Buffer", "Execution", "Run", "Runnable", "Runs"]
 
@@ -20,6 +20,8 @@ class Execution(Runnable, frozen=True, kw_only=True):
     Every run starts with the global variables as the module initialises them. `i64 @observe(i64)`
     records its argument, and returns how many times it has now been called in this run.
     """
+
+    inputs: tuple[Input, ...]
 
     @cached_property
     def padding(self) -> Mapping[str, bytes]:

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Final, Self
 
-from llconform.cases.exec.values import Input, arguments_of, input_comments
+from llconform.cases.exec.values import AnyInput, arguments_of, environment_of, input_comments
 from llconform.cases.ir_text import IRText
 from llconform.reference.ir.execution import Behaviour, run
 from llconform.reference.ir.model import Module
@@ -15,7 +15,7 @@ ENTRY: Final = "main"
 class Runnable(IRText, frozen=True, kw_only=True):
     """A module, and the arguments for each of several runs of its entry function."""
 
-    inputs: tuple[Input, ...]
+    inputs: tuple[AnyInput, ...]
 
     @property
     def entry(self) -> str:
@@ -24,14 +24,21 @@ class Runnable(IRText, frozen=True, kw_only=True):
 
     @property
     def entries(self) -> tuple[str, ...]:
-        return (self.entry,)
+        return (self.entry,) if self.entry else ()
 
     @cached_property
     def behaviours(self) -> list[Behaviour]:
         """What the interpreter finds on each input."""
         module, version = self.shared_module, self.llvm_version
         return [
-            run(module, self.entry, arguments_of(each), version=version) for each in self.inputs
+            run(
+                module,
+                self.entry,
+                arguments_of(each),
+                version=version,
+                environment=environment_of(each),
+            )
+            for each in self.inputs
         ]
 
     def remember(self, module: Module, behaviours: list[Behaviour]) -> Self:

@@ -5,7 +5,7 @@ from typing import Final
 from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM, Operation, Vocabulary
 from llconform.cases.transforms.features import FEATURES
 from llconform.cases.transforms.loops import LoopForm, LoopForms, LoopsInQuestion
-from llconform.cases.transforms.passes import GPU_TRIPLE, PASSES, needs_gpu
+from llconform.cases.transforms.passes import GPU_TRIPLE, needs_gpu
 from llconform.cases.transforms.transformation import Transformation, Transformed
 
 __all__ = [
@@ -34,9 +34,27 @@ def _running(name: str, summary: str, pipeline: str) -> Operation[Transformation
     return Operation(f"transforms.{name}", summary, Transformation, Transformed, example)
 
 
-#: An operation for each default pass, so that an implementation can offer just those that it has.
-RUN_PASS: Final = {name: _running(name, each.summary, name) for name, each in PASSES.items()}
-PIPELINE: Final = _running("pipeline", "Run a pipeline that the user chose.", "lcssa")
+#: These passes have an operation each. Any other default pass is run through `PIPELINE`.
+RUN_PASS: Final = {
+    name: _running(name, summary, name)
+    for name, summary in {
+        "break-crit-edges": "Split every critical edge that can be split.",
+        "lcssa": "Put every loop in LCSSA form.",
+        "loop-simplify": "Give every loop a preheader, one back edge and dedicated exits.",
+        "loop-rotate": "Move the test of a loop from its header to its latch.",
+        "simple-loop-unswitch": "Move branches on invariant conditions out of loops.",
+        "indvars": "Simplify and widen induction variables.",
+        "fix-irreducible": "Make every cycle a natural loop.",
+        "unify-loop-exits": "Give every loop one exit block.",
+        "simplifycfg": "Remove dead blocks, and merge or fold others.",
+        "mem2reg": "Turn stack variables into SSA values.",
+        "sroa": "Split stack objects, and turn the parts into SSA values.",
+        "instcombine": "Combine instructions into fewer and simpler ones.",
+        "gvn": "Remove redundant instructions and loads.",
+        "amdgpu-promote-alloca": "Move stack arrays into vectors or local memory.",
+    }.items()
+}
+PIPELINE: Final = _running("pipeline", "Run any pipeline of passes.", "lcssa")
 LOOP_FORMS: Final = Operation(
     "transforms.loop-forms",
     "Say of each loop whether it is in LCSSA form, and whether in loop-simplify form.",

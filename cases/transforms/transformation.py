@@ -2,10 +2,12 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterable
-from functools import cache, cached_property, partial
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from llconform.cases.case import effect_name
 from llconform.cases.exec import ENTRY, Runnable
@@ -13,9 +15,11 @@ from llconform.cases.exec.values import input_comments
 from llconform.cases.ir_text.tokens import without_comments
 from llconform.cases.transforms.features import features_of
 from llconform.cases.transforms.passes import subject_of
-from llconform.reference.ir.checking import Checked, check_text
+from llconform.reference.ir.checking import Checked, Verdict, check_text
 
 _BODY = re.compile(r"^define .*\n((?:(?!\}).*\n)*)", re.MULTILINE)
+#: What is cached about a case and does not depend on its pipeline.
+_SHARED = ("shared_module", "behaviours", "_features")
 
 
 class Transformed(Struct, frozen=True, omit_defaults=True, dict=True):
@@ -27,14 +31,6 @@ class Transformed(Struct, frozen=True, omit_defaults=True, dict=True):
     #: Why the pipeline could not be started: it does not parse, or a plugin does not load.
     not_run: str = ""
 
-    def checked(self, version: int) -> Checked:
-        """Read and verified once, for all who ask. Nobody may change the module."""
-        return self._checked(version)
-
-    @cached_property
-    def _checked(self) -> Callable[[int], Checked]:
-        return cache(partial(check_text, self.text))
-
 
 class Transformation(Runnable, frozen=True, kw_only=True):
     """A valid module, and a pipeline in the syntax of `opt -passes`.
@@ -43,13 +39,32 @@ class Transformation(Runnable, frozen=True, kw_only=True):
     """
 
     pipeline: str
-    #: The function that the inputs are for.
+    #: The function that the inputs are for. Empty if there are none, and no function has to stay.
     entry: str = ENTRY
 
     @property
     def result_version(self) -> int:
         """The newest syntax that an answer may be in."""
         return self.llvm_versions()[-1]
+
+    def with_pipeline(self, pipeline: str) -> Self:
+        """The same module for another subject. It is not read or run again."""
+        other = replace(self, pipeline=pipeline)
+        vars(other).update({name: vars(self)[name] for name in _SHARED if name in vars(self)})
+        return other
+
+    def result(self, answer: Transformed) -> Checked:
+        """Read and verified once for all who ask, and not at all if the text has not changed.
+
+        Nobody may change the module.
+        """
+        results: dict[str, Checked] = vars(answer).setdefault("results", {})
+        if self.text not in results:
+            if _lines(answer.text) == _lines(self.text):
+                results[self.text] = Checked(Verdict.VALID, module=self.shared_module)
+            else:
+                results[self.text] = check_text(answer.text, self.result_version)
+        return results[self.text]
 
     def subject(self) -> str:
         return subject_of(self.pipeline)
@@ -77,6 +92,10 @@ class Transformation(Runnable, frozen=True, kw_only=True):
             yield effect_name(
                 self.pipeline, "changed" if self.is_changed_in(answer) else "unchanged"
             )
+
+
+def _lines(text: str) -> list[str]:
+    return list(filter(None, without_comments(text).split("\n")))
 
 
 def _code(text: str) -> list[list[str]]:

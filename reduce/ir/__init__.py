@@ -16,10 +16,12 @@ from llconform.cases.case import CaseT
 from llconform.cases.exec import Runnable
 from llconform.cases.exec.values import fitted
 from llconform.cases.ir_text import IRText
+from llconform.cases.verify.rules import TESTED_VERSIONS
 from llconform.reduce.cases import LastResort, Progress, Stage
 from llconform.reduce.ir.complexity import Complexity
 from llconform.reduce.ir.edits import Draft, Original, Pass
 from llconform.reduce.ir.passes import CONVERSIONS, PASSES
+from llconform.reference.ir.checking import check_text
 from llconform.reference.ir.model import Function, ModelError, Module
 from llconform.reference.ir.printer import InexpressibleError, print_module
 from llconform.reference.ir.reader import ReadError, read_module
@@ -33,7 +35,11 @@ _LONGEST_CACHED_TEXT: Final = 4000
 
 
 def is_valid(case: IRText) -> bool:
-    return not verify(case.shared_module, case.llvm_version)
+    """In each release that it is meant for: a keyword of the oldest may be gone from the next."""
+    later = (each for each in TESTED_VERSIONS if each in case.llvm_versions()[1:])
+    return not verify(case.shared_module, case.llvm_version) and all(
+        check_text(case.text, each).module for each in later
+    )
 
 
 def module_stages(case: TextT, finish: Callable[[TextT], Iterable[CaseT]]) -> list[Stage[CaseT]]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Final, NamedTuple, cast
 
-from llconform.cases.exec.values import AnyInput, arguments_of
+from llconform.cases.exec.values import AnyInput, arguments_of, environment_of
 from llconform.reference.ir.execution import RULES, Datum, run
 from llconform.reference.ir.execution.machine import Frame, Rule
 from llconform.reference.ir.execution.values import scalars
@@ -44,7 +44,14 @@ class Observations:
         for parameter, argument in zip(entry.arguments, arguments, strict=False):
             self._first[parameter.id] = cast(Datum, argument)
         rules = {name: self._recording(rule) for name, rule in RULES.items()}
-        run(entry.parent, entry.name, arguments, version=version, rules=rules)
+        run(
+            entry.parent,
+            entry.name,
+            arguments,
+            version=version,
+            rules=rules,
+            environment=environment_of(input),
+        )
 
     def _recording(self, rule: Rule) -> Rule:
         def apply(frame: Frame, op: Instruction, *operands: Datum) -> Datum:

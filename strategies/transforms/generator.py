@@ -1,8 +1,13 @@
-"""A module for a pipeline, within the preconditions of its passes."""
+"""Sources of modules for pipelines, within the preconditions of their passes.
+
+A source does not depend on the pipeline that it serves, so passes with the same profile and
+preconditions are given the same modules, which are made and run once.
+"""
 
 from collections.abc import Collection
-from dataclasses import replace
-from typing import Final, cast
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Final, Self, cast
 
 from llconform.cases.case import NEWEST_LLVM
 from llconform.cases.cfg.shapes import Shape
@@ -11,17 +16,18 @@ from llconform.cases.transforms import Transformation
 from llconform.cases.transforms.features import FEATURES, alignment_as_vector, is_uneven_bitcast
 from llconform.cases.transforms.passes import (
     GPU_TRIPLE,
+    ROWS,
     as_run_by,
     needs_gpu,
     passes_in,
+    refused_terminators,
     subject_of,
 )
 from llconform.reference.graph import Successors
-from llconform.reference.ir.execution import run
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import Function
 from llconform.strategies.cfg import generate_graph
-from llconform.strategies.choices import Choices
+from llconform.strategies.choices import Choices, RandomChoices
 from llconform.strategies.programs import (
     ENTRY,
     PROGRAM_FEATURES,
@@ -32,13 +38,15 @@ from llconform.strategies.programs import (
 )
 from llconform.strategies.programs.options import PLAIN_LAYOUT
 from llconform.strategies.transforms.baits import BAITS
-from llconform.strategies.transforms.diets import DIETS, Diet
 from llconform.strategies.transforms.gates import add_gates
+from llconform.strategies.transforms.profiles import PROFILES, PassProfile
 from llconform.strategies.transforms.skeletons import generate_skeleton
 
 TERMINATORS: Final = ("switch", "indirectbr", "invoke", "callbr", "unreachable")
 _LAST_TO_ASSUME_VECTOR_ALIGNMENT: Final = 15
 _ATTEMPTS: Final = 5
+#: More than a quick run gives to any pass.
+_MODULES_KEPT: Final = 128
 _GPU_LAYOUT: Final = (
     "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-v16:16-v24:32-v32:32"
     "-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1"
@@ -56,30 +64,25 @@ _UNUSUAL_LAYOUTS: Final = (
 )
 
 
-def allowed_features(pipeline: str, version: int, features: Collection[str]) -> frozenset[str]:
-    refused = (each.refused_terminators(version) for each in passes_in(pipeline))
-    return frozenset(features).difference(*refused)
-
-
-def diet_graph(
-    choices: Choices, diet: Diet, features: Collection[str], *, ends: bool
+def profile_graph(
+    choices: Choices, profile: PassProfile, features: Collection[str], *, ends: bool
 ) -> Successors:
     """With `ends`, the graph has an exit."""
     many_ways = "switch" in features or "indirectbr" in features
-    size = diet.options.max_blocks
-    if "cycle" in features and choices.chance(diet.nests):
-        return loop_nest(choices, max_blocks=size, switches=many_ways, rotated=diet.rotated)
+    size = profile.options.max_blocks
+    if "cycle" in features and choices.chance(profile.nests):
+        return loop_nest(choices, max_blocks=size, switches=many_ways, rotated=profile.rotated)
     forbidden = [shape for shape in Shape if shape in FEATURES and shape not in features]
     forbidden = [shape for shape in forbidden if shape is not Shape.SWITCH]
     forbidden += [Shape.SWITCH] * (not many_ways) + [Shape.NO_EXIT] * ends
-    required = [shape for shape in diet.shapes if "cycle" in features and shape not in forbidden]
+    required = [shape for shape in profile.shapes if "cycle" in features and shape not in forbidden]
     return generate_graph(choices, max_blocks=size, require=required, forbid=forbidden)
 
 
 def _options(
-    choices: Choices, diet: Diet, version: int, features: frozenset[str], *, is_gpu: bool
+    choices: Choices, profile: PassProfile, version: int, features: frozenset[str], *, is_gpu: bool
 ) -> Options:
-    layout, spaces = PLAIN_LAYOUT, diet.options.address_spaces
+    layout, spaces = PLAIN_LAYOUT, profile.options.address_spaces
     stack_alignment = None
     if is_gpu:
         layout = _GPU_LAYOUT
@@ -90,12 +93,12 @@ def _options(
     elif choices.chance(0.35):
         layout, spaces = choices.pick(_UNUSUAL_LAYOUTS)
     return replace(
-        diet.options,
+        profile.options,
         version=version,
         features=features.intersection(PROGRAM_FEATURES),
-        require=features & diet.options.require,
+        require=features & profile.options.require,
         extras=BAITS,
-        graph=diet_graph(choices, diet, features, ends=True),
+        graph=profile_graph(choices, profile, features, ends=True),
         data_layout=layout,
         address_spaces=spaces,
         stack_alignment=stack_alignment,
@@ -103,36 +106,58 @@ def _options(
     )
 
 
-def _program(choices: Choices, options: Options, pipeline: str) -> Program:
-    """LLVM folds uneven bitcasts wrongly in any pass that folds constants. One pass shows that."""
-    for _ in range(_ATTEMPTS):
-        program = generate_program(choices, options)
-        instructions = (op for each in program.module.functions for op in each.instructions())
-        if subject_of(pipeline) == "instcombine" or not any(map(is_uneven_bitcast, instructions)):
-            break
-    return program
+@dataclass(frozen=True)
+class Source:
+    profile: str
+    version: int
+    features: frozenset[str]
+    is_gpu: bool
+    #: LLVM folds them wrongly in any pass that folds constants. One pass is enough to show that.
+    has_uneven_bitcasts: bool
+
+    @classmethod
+    def of(cls, profile: str, pipeline: str, version: int, features: Collection[str]) -> Self:
+        allowed = frozenset(features) - refused_terminators(pipeline, version)
+        is_instcombine = subject_of(pipeline) == "instcombine"
+        return cls(profile, version, allowed, needs_gpu(pipeline), is_instcombine)
+
+    def generate(self, choices: Choices) -> Transformation:
+        """A case with no pipeline yet."""
+        profile, version, features = PROFILES[self.profile], self.version, self.features
+        if not self.is_gpu and choices.chance(profile.skeletons):
+            graph = profile_graph(choices, profile, features, ends=False)
+            terminators = features.intersection(choices.subset(TERMINATORS, 0.4))
+            program = Program(generate_skeleton(choices, graph, terminators, version), (), ())
+        else:
+            options = _options(choices, profile, version, features, is_gpu=self.is_gpu)
+            program = self._program(choices, options)
+        module, inputs = program.module, tuple(map(input_of, program.inputs))
+        if has_more_exits := choices.chance(profile.invariant_exits):
+            main = cast(Function, module.get(ENTRY))
+            add_gates(choices, main, at_header=profile.at_header, switches="switch" in features)
+        case = Transformation.of(module, version, inputs=inputs, pipeline="")
+        return case.remember(module, case.behaviours if has_more_exits else [*program.behaviours])
+
+    def _program(self, choices: Choices, options: Options) -> Program:
+        for _ in range(_ATTEMPTS):
+            program = generate_program(choices, options)
+            instructions = program.module.instructions()
+            if self.has_uneven_bitcasts or not any(map(is_uneven_bitcast, instructions)):
+                break
+        return program
 
 
-def generate_for_diet(
-    choices: Choices, diet: Diet, pipeline: str, version: int, features: Collection[str] = FEATURES
-) -> Transformation:
-    features = allowed_features(pipeline, version, features)
-    pipeline, is_gpu = as_run_by(pipeline, version), needs_gpu(pipeline)
-    if not is_gpu and choices.chance(diet.skeletons):
-        graph = diet_graph(choices, diet, features, ends=False)
-        terminators = features.intersection(choices.subset(TERMINATORS, 0.4))
-        program = Program(generate_skeleton(choices, graph, terminators, version), (), ())
-    else:
-        options = _options(choices, diet, version, features, is_gpu=is_gpu)
-        program = _program(choices, options, pipeline)
-    module, inputs = program.module, tuple(map(input_of, program.inputs))
-    behaviours = list(program.behaviours)
-    if choices.chance(diet.gates):
-        main = cast(Function, module.get(ENTRY))
-        add_gates(choices, main, at_header=diet.at_header, switches="switch" in features)
-        behaviours = [run(module, ENTRY, each, version=version) for each in program.inputs]
-    case = Transformation.of(module, version, inputs=inputs, pipeline=pipeline)
-    return case.remember(module, behaviours)
+@lru_cache(maxsize=_MODULES_KEPT)
+def nth_module(source: Source, seed: int, index: int) -> Transformation:
+    return source.generate(RandomChoices(f"{seed} {source.profile} {index}"))
+
+
+def pick_profile(choices: Choices, pipeline: str) -> str:
+    """Mostly that of a default pass that it names, and otherwise any."""
+    rows = [each for each in ROWS if needs_gpu(pipeline) or not needs_gpu(each.spelling)]
+    names = {each.name for each in passes_in(pipeline)}
+    named = [each for each in rows if each.name in names]
+    return choices.pick(named if named and choices.chance(0.7) else rows).profile
 
 
 def generate_for_pipeline(
@@ -141,8 +166,5 @@ def generate_for_pipeline(
     version: int = NEWEST_LLVM,
     features: Collection[str] = FEATURES,
 ) -> Transformation:
-    """Mostly on the diet of a default pass that it names, and otherwise on that of any."""
-    diets = [each for each in DIETS.values() if needs_gpu(pipeline) or not each.options.kernel]
-    named = [each for each in diets if set(passes_in(each.spelling)) <= set(passes_in(pipeline))]
-    diet = choices.pick(named if named and choices.chance(0.7) else diets)
-    return generate_for_diet(choices, diet, pipeline, version, features)
+    source = Source.of(pick_profile(choices, pipeline), pipeline, version, features)
+    return source.generate(choices).with_pipeline(as_run_by(pipeline, version))

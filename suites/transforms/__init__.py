@@ -1,14 +1,17 @@
 """What a pass must keep and what it must bring about, and the forms that loops are in."""
 
+from itertools import chain
+
+from llconform.cases.transforms.passes import ROWS
 from llconform.suites.transforms.comparisons import suite
 from llconform.suites.transforms.passes import (
     chosen_requirements,
-    default_requirements,
-    oddity_requirements,
+    compile_only_requirements,
+    requirements_of_row,
 )
 
 __all__ = ["suite"]
 
-for _requirement in (*default_requirements(), *oddity_requirements()):
+for _requirement in chain(*map(requirements_of_row, ROWS), compile_only_requirements()):
     suite.add(_requirement)
 suite.for_pipelines = chosen_requirements

@@ -1,6 +1,6 @@
 """What is asked of any pipeline's result: validity, the pass's postconditions, and refinement.
 
-A failure is put down to the pass and an aspect: `validity`, a promise's name, or `meaning`.
+A failure is put down to the pass and an aspect: `validity`, a postcondition's name, or `meaning`.
 A wrong value may end up in the result, in memory or in a branch on poison, so all failures to
 refine share one name.
 """
@@ -23,7 +23,7 @@ from llconform.reference.ir.execution import (
 )
 from llconform.reference.ir.model import Function, Module
 from llconform.suites.requirement import Inconclusive, Mismatch
-from llconform.suites.transforms.promises import PROMISES, Change, Promise
+from llconform.suites.transforms.postconditions import OF_PASS, Change, Postcondition
 
 #: On a plain input, declared functions only return. One input that calls any also meets these.
 _OTHER_WORLDS: Final = {
@@ -40,7 +40,7 @@ def _mismatch(case: Transformation, answer: Transformed, aspect: str, message: s
 def _checked(case: Transformation, answer: Transformed) -> checking.Checked:
     if answer.not_run:
         raise CannotTest(f"the pipeline {case.pipeline!r} cannot be run: {answer.not_run}")
-    return answer.checked(case.result_version)
+    return case.result(answer)
 
 
 def result_of(case: Transformation, answer: Transformed) -> Module:
@@ -60,35 +60,36 @@ def verifies(case: Transformation, answer: Transformed) -> None:
         raise Inconclusive
 
 
-def keeps(promises: Iterable[Promise], case: Transformation, answer: Transformed) -> None:
+def meets(
+    postconditions: Iterable[Postcondition], case: Transformation, answer: Transformed
+) -> None:
     result = result_of(case, answer)
     for before in case.shared_module.functions:
         after = result.get(before.name)
         if isinstance(after, Function) and not (before.is_declaration or after.is_declaration):
-            for promise in promises:
-                for breach in promise.breaches(Change(before, after)):
-                    raise _mismatch(case, answer, promise.name, f"in @{after.name}, {breach}")
+            for postcondition in postconditions:
+                for breach in postcondition.breaches(Change(before, after)):
+                    raise _mismatch(case, answer, postcondition.name, f"in @{after.name}, {breach}")
 
 
-def promises_of(case: Transformation) -> tuple[Promise, ...]:
+def postconditions_of(case: Transformation) -> tuple[Postcondition, ...]:
     """None, unless the pipeline is just one of the default passes."""
-    return PROMISES.get(case.subject(), ())
+    return OF_PASS.get(case.subject(), ())
 
 
-def keeps_its_promises(case: Transformation, answer: Transformed) -> None:
-    keeps(promises_of(case), case, answer)
+def meets_its_postconditions(case: Transformation, answer: Transformed) -> None:
+    meets(postconditions_of(case), case, answer)
 
 
 def refines_original(case: Transformation, answer: Transformed) -> None:
     """To pass, the original must be defined on some input, and refined on all such."""
-    if answer.text == case.text and not (answer.not_run or answer.invalid):
+    if (result := result_of(case, answer)) is case.shared_module:
         return
-    result = result_of(case, answer)
     source, target = case.shared_module.get(case.entry), result.get(case.entry)
     assert isinstance(source, Function)
     if not isinstance(target, Function) or target.is_declaration:
         raise _mismatch(case, answer, "meaning", f"@{case.entry} is no longer defined")
-    if target.value_type is not source.value_type:
+    if str(target.value_type) != str(source.value_type):  # Two modules share no named struct.
         raise _mismatch(case, answer, "meaning", f"@{case.entry} has another type")
     verdicts = set()
     for setting, found, counts in _judgements(case, source, target):

@@ -18,7 +18,7 @@ from llconform.reference.ir.model import Block, Function, Instruction, Module, P
 from llconform.reference.ir.reader import read_module
 from llconform.reference.ir.transforms import Flow
 from llconform.strategies.choices import Choices
-from llconform.strategies.transforms.portable import generate_loops, generate_portable
+from llconform.strategies.transforms.golden_cases import generate_golden, generate_loops
 from llconform.suites.requirement import Family, Mismatch, Suite, expect_equal
 from llconform.suites.transforms.checks import result_of
 
@@ -26,12 +26,12 @@ suite = Suite("transforms")
 
 
 def _edges(choices: Choices, support: Support) -> Transformation:
-    return generate_portable(choices, "break-crit-edges", support.llvm_version, support.features)
+    return generate_golden(choices, "break-crit-edges", support.llvm_version, support.features)
 
 
 def _escapes(choices: Choices, support: Support) -> Transformation:
     features = support.features - {"dead-block"}
-    return generate_portable(choices, "lcssa", support.llvm_version, features)
+    return generate_golden(choices, "lcssa", support.llvm_version, features)
 
 
 def _loops(choices: Choices, support: Support) -> LoopsInQuestion:

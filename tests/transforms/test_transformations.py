@@ -5,17 +5,20 @@ from itertools import islice
 import pytest
 from hypothesis import given, settings
 
+from llconform.cases.declaration import Declaration, Support
 from llconform.cases.errors import CannotTest
 from llconform.cases.transforms import Transformation, Transformed
-from llconform.cases.transforms.passes import as_run_by, passes_in, subject_of
+from llconform.cases.transforms.features import FEATURES
+from llconform.cases.transforms.passes import ROWS, as_run_by, passes_in, subject_of
+from llconform.engine.sources import nth_case
 from llconform.reduce.cases import reductions
 from llconform.reference.ir.verifier import verify
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.transforms import generate_for_pipeline, transformations
-from llconform.strategies.transforms.diets import DIETS
-from llconform.strategies.transforms.generator import generate_for_diet
+from llconform.strategies.transforms.generator import Source
 from llconform.suites.requirement import Inconclusive, Mismatch
 from llconform.suites.transforms import checks
+from llconform.suites.transforms.passes import chosen_requirements
 
 
 @pytest.mark.parametrize(
@@ -41,13 +44,10 @@ def test_only_whole_names_are_passes():
 
 
 @pytest.mark.parametrize("version", [14, 22])
-@pytest.mark.parametrize("name", DIETS)
-def test_modules_are_valid_and_defined(name, version):
-    diet = DIETS[name]
-    cases = [
-        generate_for_diet(RandomChoices(seed), diet, diet.pipelines[0], version)
-        for seed in range(4)
-    ]
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row.spelling)
+def test_modules_are_valid_and_defined(row, version):
+    source = Source.of(row.profile, row.spelling, version, FEATURES)
+    cases = [source.generate(RandomChoices(seed)) for seed in range(4)]
     assert [verify(case.module(), version) for case in cases] == [[]] * len(cases)
     assert not any(each.is_undefined for case in cases for each in case.behaviours)
 
@@ -102,6 +102,31 @@ def test_either_verifier_can_reject_a_result():
             checks.verifies(case, answer)
     with pytest.raises(CannotTest, match="unknown pass"):
         checks.verifies(case, Transformed("", not_run="unknown pass"))
+
+
+def test_an_unchanged_result_is_not_read_and_any_change_is():
+    case = case_of("ret i8 0")
+    assert case.result(Transformed(f"; ModuleID = 'x'\n\n{case.text}")).module is case.shared_module
+    for text in (case.text.replace("0", "1"), case.text.replace("ret", "; ret"), case.text * 2):
+        assert case.result(Transformed(text)).module is not case.shared_module
+
+
+def test_an_entry_may_have_any_name_and_take_a_named_struct():
+    text = "%s = type { i8 }\ndefine i8 @f(%s %x) {\n%y = add i8 1, 1\nret i8 %y\n}\n"
+    inputs = ((("0x1",),),)
+    case = Transformation(text=text, llvm_version=22, inputs=inputs, pipeline="gvn", entry="f")
+    checks.refines_original(case, Transformed(text.replace("ret i8 %y", "ret i8 2")))
+    with pytest.raises(Mismatch, match="miscompilation"):
+        checks.refines_original(case, Transformed(text.replace("ret i8 %y", "ret i8 3")))
+
+
+def test_chosen_pipelines_share_each_module_and_its_runs():
+    family = chosen_requirements(("licm", "default<O1>"))[0].family
+    support = Support("transforms", Declaration(name="", operations=()))
+    first, second, third = (nth_case(family, support, 1, index) for index in range(3))
+    assert (first.pipeline, second.pipeline) == ("licm", "default<O1>")
+    assert first.behaviours is second.behaviours
+    assert first.text == second.text != third.text
 
 
 def test_a_case_says_how_to_run_it():

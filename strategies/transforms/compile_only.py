@@ -4,14 +4,14 @@ They have funclets, scalable vectors, empty and opaque types, constant expressio
 atomic accesses, and any data layout.
 """
 
+from collections.abc import Sequence
 from typing import Final
 
 from llconform.cases.exec import ENTRY
 from llconform.cases.transforms import Transformation
-from llconform.cases.transforms.passes import as_run_by, needs_gpu, passes_in
+from llconform.cases.transforms.passes import Pass, as_run_by, needs_gpu
 from llconform.strategies.choices import Choices
 from llconform.strategies.ir import generate_module
-from llconform.strategies.transforms.diets import DIETS
 
 _USED: Final = """
     odd-integer wide-integer float exotic-float pointer address-space vector scalable-vector array
@@ -22,17 +22,12 @@ _USED: Final = """
     getelementptr fence cmpxchg atomicrmw call wrap-flags exact fast-math inbounds volatile atomic
     inline-asm variable data-layout
 """
-_PIPELINES: Final = [
-    pipeline
-    for diet in DIETS.values()
-    for pipeline in diet.pipelines
-    if not needs_gpu(pipeline) and not any(each.wants_branches for each in passes_in(pipeline))
-]
 
 
-def generate_oddity(choices: Choices, version: int) -> Transformation:
-    """For any default pass that takes every valid module."""
-    pipeline = as_run_by(choices.pick(_PIPELINES), version)
+def generate_compile_only(choices: Choices, version: int, rows: Sequence[Pass]) -> Transformation:
+    """For any of the passes that takes every valid module."""
+    suited = (each for each in rows if not (each.wants_branches or needs_gpu(each.spelling)))
+    pipeline = as_run_by(choices.pick([it for each in suited for it in each.pipelines]), version)
     module = generate_module(
         choices, min_size=10, max_size=50, features=_USED.split(), version=version, max_functions=1
     )

@@ -1,9 +1,10 @@
-"""What each pass promises of the functions that it leaves."""
+"""What must hold of the functions that a pass leaves. A pass's row names those that it has."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Final, NamedTuple
 
+from llconform.cases.transforms.passes import PASSES
 from llconform.reference.graph import Loop
 from llconform.reference.ir import transforms
 from llconform.reference.ir.model import Alloca, Block, Function, Load, Store, User
@@ -19,7 +20,7 @@ class Change(NamedTuple):
     after: Function
 
 
-class Promise(NamedTuple):
+class Postcondition(NamedTuple):
     name: str
     statement: str
     #: Describes each place where it is broken.
@@ -68,9 +69,9 @@ def _loops_without(what: str, has: Callable[[Flow, Loop], bool], change: Change)
             yield f"the loop at {_label(flow.header(loop))} does not have {what}"
 
 
-def _simplified(name: str, what: str, has: Callable[[Flow, Loop], bool]) -> Promise:
+def _simplified(name: str, what: str, has: Callable[[Flow, Loop], bool]) -> Postcondition:
     statement = f"every loop has {what}, unless an edge that cannot be split is in the way"
-    return Promise(name, statement, partial(_loops_without, what, has))
+    return Postcondition(name, statement, partial(_loops_without, what, has))
 
 
 def _irreducible_cycles(change: Change) -> Iterator[str]:
@@ -118,39 +119,33 @@ def _changed_edges(change: Change) -> Iterator[str]:
         yield "blocks or edges have come or gone"
 
 
-_LCSSA: Final = Promise("closes-loops", "every loop is in LCSSA form", _open_loops)
-_SIMPLIFIED: Final = (
-    _simplified("preheaders", "a preheader", has_preheader),
-    _simplified("latches", "one back edge", lambda _, loop: len(loop.latches) == 1),
-    _simplified("dedicated-exits", "dedicated exits", has_dedicated_exits),
-)
-_PROMOTED: Final = Promise(
-    "promotes-variables",
-    "the entry block has no `alloca` of a number or vector that is only loaded and stored",
-    _stack_variables,
-)
-_SAME_CFG: Final = Promise("keeps-cfg", "no block or edge has come or gone", _changed_edges)
-
-PROMISES: Final[dict[str, tuple[Promise, ...]]] = {
-    "break-crit-edges": (
-        Promise(
+POSTCONDITIONS: Final = {
+    each.name: each
+    for each in (
+        Postcondition(
             "splits-edges",
             "no edge is critical, but for those from `indirectbr` or `callbr` or to a pad",
             _critical_edges,
         ),
-    ),
-    "lcssa": (_LCSSA, _SAME_CFG),
-    "loop-simplify": _SIMPLIFIED,
-    # The adaptor puts loops in both forms, and a loop pass must keep them so.
-    **dict.fromkeys(("loop-rotate", "simple-loop-unswitch", "indvars"), (_LCSSA, *_SIMPLIFIED)),
-    "fix-irreducible": (
-        Promise("is-reducible", "every cycle is a natural loop", _irreducible_cycles),
-    ),
-    "unify-loop-exits": (
-        Promise("unifies-exits", "no loop has more than one exit block", _loops_with_many_exits),
-    ),
-    "simplifycfg": (Promise("removes-dead-blocks", "no block is dead", _dead_blocks),),
-    "mem2reg": (_PROMOTED, _SAME_CFG),
-    "sroa": (_PROMOTED,),
-    "instcombine": (_SAME_CFG,),
+        Postcondition("closes-loops", "every loop is in LCSSA form", _open_loops),
+        _simplified("preheaders", "a preheader", has_preheader),
+        _simplified("latches", "one back edge", lambda _, loop: len(loop.latches) == 1),
+        _simplified("dedicated-exits", "dedicated exits", has_dedicated_exits),
+        Postcondition("is-reducible", "every cycle is a natural loop", _irreducible_cycles),
+        Postcondition(
+            "unifies-exits", "no loop has more than one exit block", _loops_with_many_exits
+        ),
+        Postcondition("removes-dead-blocks", "no block is dead", _dead_blocks),
+        Postcondition(
+            "promotes-variables",
+            "the entry block has no `alloca` of a number or vector that is only loaded and stored",
+            _stack_variables,
+        ),
+        Postcondition("keeps-cfg", "no block or edge has come or gone", _changed_edges),
+    )
+}
+#: Those of each default pass, by its name.
+OF_PASS: Final = {
+    name: tuple(POSTCONDITIONS[each] for each in row.postconditions.split())
+    for name, row in PASSES.items()
 }

@@ -6,19 +6,20 @@ from typing import Any, cast
 from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM
 from llconform.cases.exec import ENTRY
 from llconform.cases.transforms import LoopsInQuestion, Transformation
+from llconform.cases.transforms.passes import PASSES
 from llconform.reference.ir.model import Function, Module
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.transforms import form_lcssa, split_critical_edges
 from llconform.strategies.choices import Choices
-from llconform.strategies.transforms.diets import DIETS
-from llconform.strategies.transforms.generator import diet_graph
+from llconform.strategies.transforms.generator import profile_graph
+from llconform.strategies.transforms.profiles import PROFILES
 from llconform.strategies.transforms.skeletons import generate_skeleton
 
 _WITH_POINTERS = ("indirectbr", "invoke", "callbr")
 
 
 def _skeleton(choices: Choices, name: str, version: int, features: Collection[str]) -> Module:
-    graph = diet_graph(choices, DIETS[name], features, ends=False)
+    graph = profile_graph(choices, PROFILES[PASSES[name].profile], features, ends=False)
     terminators = ["switch", *choices.subset(_WITH_POINTERS, 0.15)]
     return generate_skeleton(choices, graph, [t for t in terminators if t in features], version)
 
@@ -30,7 +31,7 @@ def _fields(module: Module, version: int) -> dict[str, Any]:
     return {"text": text, "llvm_version": OLDEST_LLVM, "last_llvm_version": NEWEST_LLVM}
 
 
-def generate_portable(
+def generate_golden(
     choices: Choices, name: str, version: int, features: Collection[str]
 ) -> Transformation:
     module = _skeleton(choices, name, version, features)
