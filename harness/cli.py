@@ -19,6 +19,7 @@ _COMMANDS = {
     "replay": "replay",
     "promote": "promote",
     "check": "check",
+    "validate": "validate",
     "generate": "generate",
     "golden": "golden",
     "list": "listing",

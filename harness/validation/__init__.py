@@ -1,0 +1,1 @@
+"""Whether transformed functions refine their originals: all that is behind `llconform validate`."""

@@ -1,0 +1,229 @@
+"""The verdicts on what an implementation makes of a file."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Final
+
+from msgspec.structs import replace as amended
+
+from llconform.cases.exec.values import AnyInput, inputs_in_comments
+from llconform.cases.outcomes import NoAnswer, Outcome
+from llconform.cases.transforms.passes import PASSES, needs_gpu, passes_in
+from llconform.cases.transforms.pipeline_syntax import bare_name, passes_of
+from llconform.reference.ir import checking, execution
+from llconform.reference.ir.model import Function, Module, Poison
+from llconform.reference.ir.printer import print_module
+from llconform.reference.ir.verifier.stripping import strip_debug_info
+from llconform.strategies.inputs.uses import globals_used_by
+from llconform.validation.blame import first_wrong_pass
+from llconform.validation.functions import Judge
+from llconform.validation.optimiser import Optimiser
+from llconform.validation.pairing import definitions, target_after
+from llconform.validation.request import Request
+from llconform.validation.results import Result, Verdict, combined
+from llconform.validation.run_lines import Invocation, invocations_in
+from llconform.validation.sources import Source, Unreadable
+from llconform.validation.unchanged import Listing
+
+#: Passes whose job is to change what a module does, or that assume what it does not say.
+_NO_REFINEMENTS: Final = re.compile(
+    r"[a-z]*san(-module)?|sancov-module|sanmd-module|memprof.*|.*instr-gen|instrprof|instrorderfile"
+    r"|.*-instrument(er)?|pseudo-probe.*|bounds-checking|poison-checking|kcfi|cfguard|cross-dso-cfi"
+    r"|safe-stack|stack-protector|lowertypetests|wholeprogramdevirt|internalize|metarenamer"
+    r"|forceattrs|lower-?invoke|lower-emutls|lower-ifunc|lower-global-dtors|expand-variadics"
+    r"|rewrite-statepoints-for-gc|place-safepoints|coro-.*|objc-arc.*|openmp-opt.*|.*-eh-prepare"
+    r"|hardware-loops|name-anon-globals|strip|strip-nondebug"
+)
+_LONGEST_DETAIL: Final = 2000
+_UNMET: Final = "a precondition is not met:"
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A run that gave no module to judge."""
+
+    verdict: Verdict
+    message: str
+
+
+def non_refining_pass(pipeline: str) -> str | None:
+    return next(filter(_NO_REFINEMENTS.fullmatch, map(bare_name, passes_of(pipeline))), None)
+
+
+def judge_optimised(source: Source, optimiser: Optimiser, request: Request) -> list[Result]:
+    module = source.read()
+    names = [each for each in definitions(Listing(module, source.version)) if request.wants(each)]
+    if not names:
+        return []
+    invocations = (
+        [Invocation(each) for each in request.pipelines]
+        or invocations_in(source.text, optimiser.version)
+        or [
+            Invocation(PASSES[name].name)
+            for name in optimiser.default_passes
+            if not needs_gpu(name) or module.triple.startswith("amdgcn")
+        ]
+    )
+    if not invocations:
+        raise Unreadable(f"{source.name}: there is no RUN line and no default pass; give --passes")
+    found: dict[str, list[Result]] = {name: [] for name in names}
+    inputs = inputs_in_comments(source.text)
+    for invocation in invocations:
+        targeted = source
+        for key, value in (("triple", invocation.triple), ("datalayout", invocation.data_layout)):
+            targeted = targeted.with_target(key, value) if value else targeted
+        run = PipelineRun(optimiser, invocation, request.seed, inputs)
+        for result in run.results(targeted, names):
+            found[str(result.function)].append(result)
+        names = [name for name in names if not found[name][-1].verdict.is_failure]
+        if not names:
+            break
+    return [combined(results) for results in found.values()]
+
+
+@dataclass(frozen=True)
+class PipelineRun:
+    """One pipeline on one file."""
+
+    optimiser: Optimiser
+    invocation: Invocation
+    seed: int
+    given_inputs: Sequence[AnyInput]
+
+    @property
+    def _pipeline(self) -> str:
+        return self.invocation.pipeline
+
+    def results(self, source: Source, names: Sequence[str]) -> list[Result]:
+        judge = self.judge(source, self._pipeline)
+        if isinstance(judge, Judge):
+            functions = definitions(judge.before)
+            results = (judge.by_name(name, functions[name], must_be_kept=True) for name in names)
+            return [self._with_blame(source, judge, each) for each in results]
+        if judge.verdict is Verdict.CRASH:
+            return self._after_crash(source, names, judge)
+        return [Result(source.name, name, judge.verdict, message=judge.message) for name in names]
+
+    def _transformed(self, source: Source, pipeline: str) -> Module | Failure:
+        answer = self.optimiser.run(source, replace(self.invocation, pipeline=pipeline))
+        if isinstance(answer, NoAnswer):
+            detail = answer.detail[:_LONGEST_DETAIL].strip()
+            if answer.outcome in (Outcome.CRASH, Outcome.TIMEOUT):
+                what = "crashes" if answer.outcome is Outcome.CRASH else "hangs"
+                return Failure(Verdict.CRASH, f"the implementation {what}: {detail}")
+            return Failure(Verdict.INCONCLUSIVE, f"no answer ({answer.outcome}): {detail}")
+        if answer.not_run:
+            return Failure(Verdict.INCONCLUSIVE, f"{pipeline} cannot be run: {answer.not_run}")
+        checked = checking.check_text(answer.text, max(source.version, self.optimiser.version))
+        if answer.invalid or checked.verdict is checking.Verdict.INVALID:
+            problem = answer.invalid[:_LONGEST_DETAIL].strip() or checked.message
+            return Failure(Verdict.CRASH, f"the result is invalid: {problem}")
+        if checked.module is None:
+            return Failure(Verdict.INCONCLUSIVE, f"the result is unsupported: {checked.message}")
+        strip_debug_info(checked.module, source.version)
+        return checked.module
+
+    def judge(self, source: Source, pipeline: str) -> Judge | Failure:
+        """Of what `pipeline`, this run's own or a part of it, makes of the source."""
+        after = self._transformed(source, pipeline)
+        if isinstance(after, Failure):
+            return after
+        before = source.read()
+        if after.data_layout and after.data_layout != before.data_layout:
+            # LLVM took the target's layout, or upgraded an old one, before it read the rest.
+            try:
+                before = source.with_target("datalayout", after.data_layout).read()
+            except Unreadable as error:
+                return Failure(Verdict.INCONCLUSIVE, f"under its target's layout, {error}")
+        has_internals = any(each.linkage.is_local for each in before.global_values())
+        is_intraprocedural = has_internals and self.optimiser.is_intraprocedural(self._pipeline)
+        version = source.version
+        listings = Listing(before, version), Listing(after, max(version, self.optimiser.version))
+        return Judge(
+            source.name,
+            *listings,
+            version,
+            self.seed,
+            self.given_inputs,
+            may_be_interprocedural=not is_intraprocedural,
+            keeps_internals=is_intraprocedural,
+        )
+
+    def _with_blame(self, source: Source, judge: Judge, result: Result) -> Result:
+        if result.verdict is not Verdict.DIFFERS:
+            return result
+        if culprit := non_refining_pass(self._pipeline):
+            message = f"it differs, but {culprit} is not meant to keep a function's meaning"
+            return Result(source.name, result.function, Verdict.INCONCLUSIVE, message=message)
+
+        def differs_after(prefix: str) -> bool:
+            partial = judge if prefix == self._pipeline else self.judge(source, prefix)
+            if isinstance(partial, Failure):
+                return False
+            function = definitions(partial.before)[str(result.function)]
+            target = target_after(function, partial.before, partial.after)
+            if not isinstance(target, Function):
+                return target.is_wrong
+            return result.input is not None and (
+                partial.pair(function, target).judge(result.input).verdict is execution.Verdict.NO
+            )
+
+        return amended(result, message=f"{result.message}\n{self._blame(source, differs_after)}")
+
+    def _blame(self, source: Source, is_wrong: Callable[[str], bool]) -> str:
+        pipeline = self.optimiser.expanded(source, self.invocation)
+        words = [self._pipeline, *self.invocation.options]
+        words += [f"-mtriple={self.invocation.triple}"] * bool(self.invocation.triple)
+        lines = [f"pipeline: {' '.join(words)}"]
+        passes = passes_of(pipeline)
+        if first := first_wrong_pass(pipeline, is_wrong) if passes[1:] else passes[0]:
+            lines.append(f"first wrong after: {first}")
+        return "\n".join(lines)
+
+    def _after_crash(self, source: Source, names: Sequence[str], crash: Failure) -> list[Result]:
+        """Halve the functions, to find those at fault and still judge the others."""
+        if len(names) == 1:
+            return [self._crashed(source, names[0], crash)]
+        results: list[Result] = []
+        for half in (names[: len(names) // 2], names[len(names) // 2 :]):
+            if (part := _only(source, half)) is not None:
+                results += self.results(part, half)
+        if len(results) == len(names) and any(map(_is_put_down_to_crash, results)):
+            return results
+        message = f"{crash.message}\npipeline: {self._pipeline}\nno one function causes it alone"
+        return [Result(source.name, name, Verdict.CRASH, message=message) for name in names]
+
+    def _crashed(self, source: Source, name: str, crash: Failure) -> Result:
+        module = source.read()
+        opcodes = {op.opcode for function in module.functions for op in function.instructions()}
+        for each in passes_in(self._pipeline):
+            if refused := opcodes & each.refused_terminators(self.optimiser.version):
+                message = f"{_UNMET} {each.name} does not support {min(refused)}"
+                return Result(source.name, name, Verdict.INCONCLUSIVE, message=message)
+
+        def crashes(prefix: str) -> bool:
+            found = self._transformed(source, prefix)
+            return isinstance(found, Failure) and found.verdict is Verdict.CRASH
+
+        message = f"{crash.message}\n{self._blame(source, crashes)}"
+        return Result(source.name, name, Verdict.CRASH, message=message)
+
+
+def _is_put_down_to_crash(result: Result) -> bool:
+    return result.verdict is Verdict.CRASH or result.message.startswith(_UNMET)
+
+
+def _only(source: Source, names: Collection[str]) -> Source | None:
+    """The module with just these functions and what they use, if that can be had."""
+    module = source.read()
+    functions = definitions(Listing(module, source.version))
+    if not all(functions[name].name for name in names):
+        return None  # They would get other numbers.
+    kept = {used for name in names for used in globals_used_by(functions[name])}
+    dropped = [each for each in module.global_values() if each not in kept]
+    for each in dropped:
+        each.replace_metadata_uses_with(Poison(each.type))
+    module.remove(*dropped)
+    part = replace(source, text=print_module(module, source.version))
+    return part if checking.check_text(part.text, part.version).module else None

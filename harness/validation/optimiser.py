@@ -1,0 +1,154 @@
+"""The implementation under test, as something that runs pipelines on whole files."""
+
+import subprocess
+from contextlib import suppress
+from dataclasses import replace
+from typing import Final
+
+from llconform.adapters.implementation import Implementation, Supervision
+from llconform.adapters.launch import is_real_llvm, launch
+from llconform.adapters.llvm.installs import find_llvm
+from llconform.cases.declaration import Support
+from llconform.cases.errors import CannotTest
+from llconform.cases.outcomes import NoAnswer, Outcome
+from llconform.cases.transforms import PIPELINE, RUN_PASS, Transformation, Transformed
+from llconform.cases.transforms.passes import PASSES, subject_of
+from llconform.cases.transforms.pipeline_syntax import bare_name, passes_of, renamed
+from llconform.reference.ir.model import Module
+from llconform.reference.ir.printer import print_module
+from llconform.validation.opt_flags import spellings
+from llconform.validation.request import Request
+from llconform.validation.run_lines import Invocation
+from llconform.validation.sources import Source
+
+_SUITE: Final = "transforms"
+#: A large module gets the timeout once more for each so many characters.
+_TIMED_LENGTH: Final = 200_000
+_EMPTY_FUNCTION: Final = "define void @main() {\n  ret void\n}\n"
+
+
+class Optimiser:
+    """LLVM's options hold for a whole process, so another set of them needs another process."""
+
+    def __init__(self, spec: str, request: Request) -> None:
+        self._spec = spec
+        self._supervision = Supervision(
+            timeout=request.timeout,
+            pass_plugins=request.pass_plugins,
+            llvm_options=request.llvm_options,
+        )
+        self._plain = launch(spec, [_SUITE], self._supervision)
+        self._tuned: dict[tuple[str, ...], Implementation] = {}
+        self._rejected: set[str] = set()
+        declaration = self._plain.declaration
+        self.version = declaration.llvm_version
+        self._support = Support(_SUITE, declaration)
+        self._takes_pipelines = PIPELINE.name in declaration.operations
+        self.default_passes = [
+            name for name, operation in RUN_PASS.items() if operation.name in declaration.operations
+        ]
+        if not (self._takes_pipelines or self.default_passes):
+            self.close()
+            raise CannotTest(f"{declaration.name} runs no passes: it lacks {PIPELINE.name}")
+
+    def close(self) -> None:
+        for each in (self._plain, *self._tuned.values()):
+            each.close()
+
+    def run(self, source: Source, invocation: Invocation) -> Transformed | NoAnswer:
+        pipeline = invocation.pipeline
+        options: tuple[str, ...] = ()
+        if is_real_llvm(self._spec):
+            pipeline = renamed(pipeline, spellings(self.version))
+            options = invocation.options
+            options += ("-opaque-pointers",) * (source.version > self.version == 14)
+        if pipeline in self.default_passes or not self._takes_pipelines:
+            if subject_of(pipeline) not in self.default_passes:
+                return NoAnswer(Outcome.UNSUPPORTED, f"it has no pass {pipeline}")
+            operation = RUN_PASS[subject_of(pipeline)]
+        else:
+            operation = PIPELINE
+        case = Transformation(
+            text=_in_utf_8(source), llvm_version=source.version, inputs=(), pipeline=pipeline
+        )
+        if self._support.lacks and (lacking := self._support.lacks & case.features()):
+            return NoAnswer(Outcome.UNSUPPORTED, f"it lacks {', '.join(sorted(lacking))}")
+        implementation = self._with_options(options)
+        with implementation.waiting(
+            self._supervision.timeout * (1 + len(case.text) // _TIMED_LENGTH)
+        ):
+            return implementation.ask_one(operation, case)
+
+    def is_intraprocedural(self, pipeline: str) -> bool:
+        """Whether it is certain that each pass sees only one function."""
+        names = passes_of(pipeline)
+        if not is_real_llvm(self._spec):
+            return all(bare_name(name) in PASSES for name in names)
+        # LLVM refuses any other pass inside `function(...)`.
+        probe = Invocation(f"function({','.join(names)})")
+        answer = self.run(Source("", _EMPTY_FUNCTION, self.version), probe)
+        return isinstance(answer, Transformed) and not answer.not_run
+
+    def expanded(self, source: Source, invocation: Invocation) -> str:
+        """The pipeline with the passes that `default<O2>` and the like stand for, if LLVM tells."""
+        pipeline = renamed(invocation.pipeline, spellings(self.version))
+        if not is_real_llvm(self._spec) or "<O" not in pipeline:
+            return pipeline
+        options = [*self._supervision.llvm_options, *invocation.options]
+        with suppress(CannotTest, OSError, subprocess.SubprocessError):
+            command = [
+                str(find_llvm(self._spec.partition(":")[2]).tool("opt")),
+                *(f"-load-pass-plugin={each}" for each in self._supervision.pass_plugins),
+                *(each for each in options if each not in self._rejected),
+                *(f"-passes={pipeline}", "-print-pipeline-passes", "-disable-output"),
+            ]
+            # The target adds passes of its own.
+            target = print_module(Module(triple=source.read().triple), self.version)
+            printed = subprocess.run(
+                command, input=target, capture_output=True, text=True, timeout=60
+            ).stdout
+            return printed.strip() or pipeline
+        return pipeline
+
+    def _with_options(self, options: tuple[str, ...]) -> Implementation:
+        """Those that this version does not know are left out: a file may be older or newer."""
+        options = tuple(each for each in options if each not in self._rejected)
+        if not options:
+            return self._plain
+        if options not in self._tuned:
+            while self._tuned:
+                self._tuned.popitem()[1].close()
+            try:
+                self._tuned[options] = self._launched(options)
+            except CannotTest:
+                rejected = {each for each in options if not self._accepts(each)}
+                self._rejected |= rejected
+                return self._with_options(options if rejected else options[:-1])
+        return self._tuned[options]
+
+    def _launched(self, options: tuple[str, ...]) -> Implementation:
+        """The user's own options win over a file's."""
+        own = self._supervision.llvm_options
+        names = {_name(each) for each in own}
+        added = tuple(each for each in options if _name(each) not in names)
+        return launch(self._spec, [_SUITE], replace(self._supervision, llvm_options=added + own))
+
+    def _accepts(self, option: str) -> bool:
+        try:
+            self._launched((option,)).close()
+        except CannotTest:
+            return False
+        return True
+
+
+def _name(option: str) -> str:
+    return option.lstrip("-").partition("=")[0]
+
+
+def _in_utf_8(source: Source) -> str:
+    """The protocol carries nothing else. Printing escapes the other bytes, or drops a comment."""
+    try:
+        source.text.encode()
+    except UnicodeEncodeError:
+        return print_module(source.read(), source.version)
+    return source.text

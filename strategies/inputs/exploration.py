@@ -1,0 +1,157 @@
+"""Proposing one input after another, guided by what the earlier ones did."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from itertools import count
+from typing import Final, NamedTuple
+
+from llconform.reference.ir.execution import POISON, Refinement, Verdict
+from llconform.reference.ir.model import I1
+from llconform.strategies.choices import Choices
+from llconform.strategies.inputs.drawing import Drawer, Drawn
+from llconform.strategies.inputs.pairs import MOST_FUEL, Pair, Trial
+from llconform.strategies.inputs.scalars import Spread
+from llconform.strategies.inputs.shapes import Learner
+from llconform.strategies.inputs.solving import Dataflow, Goal
+from llconform.strategies.inputs.tracing import Observation, Step, Tracer
+
+#: The first inputs are tame, to learn the shapes of objects from runs that get far.
+_OPENING: Final = (Spread.TINY, Spread.SMALL, Spread.WIDE, Spread.SMALL)
+_TRIES_PER_PURPOSE: Final = 2
+#: Runs start short, or a few wide trip counts would use up the search.
+_FIRST_FUEL: Final = MOST_FUEL // 64
+_MOST_FLIPS: Final = 6
+_TRIES_PER_FLIP: Final = 4
+_MOST_REPEATS: Final = 40
+#: What setting up the runs of one input costs, counted in instructions.
+_OVERHEAD: Final = 30
+_BYTES_PER_INSTRUCTION: Final = 200
+
+
+class Attempt(NamedTuple):
+    trial: Trial
+    refinement: Refinement
+    #: It reached an instruction, or gave one a kind of result, that no earlier input did.
+    is_novel: bool
+    #: Roughly, in instructions executed.
+    work: int
+
+
+class Exploration:
+    def __init__(self, pair: Pair, choices: Choices) -> None:
+        self._pair, self._choices = pair, choices
+        self._drawer = Drawer(pair, choices)
+        self._tracer = Tracer(pair, _FIRST_FUEL)
+        self._may_refuel = True
+        self._learner = Learner(pair.layout)
+        self._covered: set[Hashable] = set()
+        #: Inputs on which the source is defined, to be mutated.
+        self._corpus: list[Drawn] = []
+        self._flows: list[tuple[Drawn, Dataflow]] = []
+        self._goals: list[tuple[Drawn, Dataflow, Goal]] = []
+        self._tries: Counter[Hashable] = Counter()
+        self._wide_share = 0.7
+
+    def attempts(self) -> Iterator[Attempt]:
+        """They end only when no new input comes up. Raises `NoInputs`."""
+        seen: set[Hashable] = set()
+        repeats = 0
+        for number in count():
+            drawn = self._proposed(number)
+            trial, environment = drawn.trial, drawn.trial.environment
+            key = trial.arguments, *trial.buffers.items(), environment.seed, environment.results
+            if (fingerprint := (key, environment.vscale)) in seen:
+                if (repeats := repeats + 1) > _MOST_REPEATS:
+                    return
+                continue
+            seen.add(fingerprint)
+            repeats = 0
+            observation = self._tracer.observe(trial)
+            self._refuel(drawn, observation)
+            size = sum(len(each.data) for each in trial.buffers.values())
+            work = _OVERHEAD + observation.work + size // _BYTES_PER_INSTRUCTION
+            yield Attempt(trial, observation.refinement, self._learn(drawn, observation), work)
+
+    def _refuel(self, drawn: Drawn, observation: Observation) -> None:
+        """A run that is long on small numbers is long by nature, unless no fuel is enough."""
+        fuel, is_undecided = (
+            self._tracer.fuel,
+            observation.refinement.verdict is Verdict.INCONCLUSIVE,
+        )
+        if (
+            self._may_refuel
+            and drawn.is_tame
+            and is_undecided
+            and "fuel" in observation.refinement.why
+        ):
+            self._may_refuel = fuel < MOST_FUEL
+            self._tracer = Tracer(self._pair, 4 * fuel if self._may_refuel else _FIRST_FUEL)
+
+    def _proposed(self, number: int) -> Drawn:
+        choices, drawer = self._choices, self._drawer
+        if number < len(_OPENING):
+            return drawer.draw(_OPENING[number], risk=0.0)
+        if choices.chance(0.5) and (solved := self._solved()):
+            return solved
+        indefinite = choices.pick((0.2, 0.5)) if choices.chance(0.2) else 0.0
+        if self._corpus and choices.chance(0.35):
+            return drawer.mutated(choices.pick(self._corpus), indefinite=2 * indefinite)
+        is_wide = choices.chance(self._wide_share)
+        spread = Spread.WIDE if is_wide else choices.pick((Spread.TINY, Spread.SMALL, Spread.SMALL))
+        return drawer.draw(spread, risk=choices.pick((0.0, 0.1, 0.3)), indefinite=indefinite)
+
+    def _solved(self) -> Drawn | None:
+        choices = self._choices
+        for _ in range(8):
+            goal: Goal | None
+            if self._goals and choices.chance(0.7):
+                drawn, flow, goal = self._goals.pop()
+                if (goal.node.value, goal.wanted) in self._covered:
+                    continue
+            elif self._flows and (self._goals or choices.chance(0.6)):
+                # The latest runs have come furthest.
+                drawn, flow = choices.pick(self._flows[-4:] if choices.chance(0.6) else self._flows)
+                flips = flow.flipping_goals(self._covered) if choices.chance(0.5) else []
+                goal = choices.pick(flips) if flips else flow.boundary_goal(choices)
+            else:
+                return None
+            if goal and (trial := flow.solved(goal, self._drawer, choices)):
+                return Drawn(trial, drawn.placements)
+        return None
+
+    def _learn(self, drawn: Drawn, observation: Observation) -> bool:
+        refinement = observation.refinement
+        is_useful = refinement.verdict is Verdict.YES and not refinement.is_vacuous
+        # Wide numbers are wasted on a function that uses them as indices or trip counts.
+        self._wide_share = min(0.7, max(0.2, self._wide_share + (0.02 if is_useful else -0.04)))
+        if drawn.placements:
+            self._learner.learn(observation.source, drawn.placements)
+        features = {*_features(observation.source), *_features(observation.target), is_useful}
+        features.update(drawn.trial.environment.variables)  # Only then can it be solved for.
+        is_novel = not features <= self._covered
+        self._covered |= features
+        if is_useful and (is_novel or len(self._corpus) < 8):
+            self._corpus.append(drawn)
+        if is_novel and drawn.trial.is_definite:
+            self._add_goals(drawn, Dataflow(self._pair.source, drawn.trial, observation.source))
+            self._add_goals(drawn, Dataflow(self._pair.target, drawn.trial, observation.target))
+        return is_novel
+
+    def _add_goals(self, drawn: Drawn, flow: Dataflow) -> None:
+        if flow.nodes:
+            self._flows.append((drawn, flow))
+        goals = {goal.purpose: goal for goal in reversed(list(flow.goals(self._choices)))}
+        for purpose, goal in reversed(goals.items()):
+            if self._tries[purpose] < _TRIES_PER_PURPOSE:
+                self._tries[purpose] += 1
+                self._goals.append((drawn, flow, goal))
+        # Solving for one condition may undo another, so each gets several tries, and at once.
+        flips = {goal.purpose: goal for goal in flow.flipping_goals(self._covered)}
+        for goal in self._choices.shuffled(flips.values())[:_MOST_FLIPS]:
+            self._goals += [(drawn, flow, goal)] * _TRIES_PER_FLIP
+
+
+def _features(steps: list[Step]) -> Iterator[Hashable]:
+    for _, op, _, result in steps:
+        is_telling = result is POISON or (op.type is I1 and result.__class__ is int)
+        yield (op, result) if is_telling else op

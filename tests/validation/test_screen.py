@@ -1,0 +1,176 @@
+"""The NumPy screen says of each input what the interpreter says, or else nothing."""
+
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+
+from llconform.reference.ir.checking import check_text
+from llconform.reference.ir.execution import POISON, Verdict, run
+from llconform.reference.ir.model import FloatType
+from llconform.reference.ir.model.opcodes import FLOAT_PREDICATES, INTEGER_PREDICATES, OPCODES
+from llconform.strategies import numbers
+from llconform.strategies.choices import RandomChoices
+from llconform.strategies.inputs import Pair, screen
+from llconform.strategies.inputs.screen.columns import ColumnRun, Unscreenable, Values
+from llconform.strategies.inputs.screen.kernels import KERNELS
+
+BINARY = ["add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr"]
+BINARY += ["and", "or", "xor"]
+
+
+def spellings(opcode):
+    flags = list(OPCODES[opcode].flags)
+    subsets = (each for size in range(len(flags) + 1) for each in combinations(flags, size))
+    return [" ".join((opcode, *each)) for each in subsets]
+
+
+def intrinsic(name, t):
+    arguments = {
+        **dict.fromkeys(("llvm.ctpop", "llvm.bswap", "llvm.bitreverse", "llvm.fabs"), f"{t} %a"),
+        **dict.fromkeys(("llvm.abs", "llvm.ctlz", "llvm.cttz"), f"{t} %a, i1 true"),
+        **dict.fromkeys(("llvm.fshl", "llvm.fshr"), f"{t} %a, {t} 5, {t} %b"),
+    }.get(name, f"{t} %a, {t} %b")
+    return f"call {t} @{name}({arguments})"
+
+
+def operations():
+    """The type of both arguments, that of the result, and one instruction."""
+    for t in ("i1", "i3", "i64"):
+        yield from ((t, t, f"{each} {t} %a, %b") for name in BINARY for each in spellings(name))
+        for icmp, predicate in product(spellings("icmp"), INTEGER_PREDICATES):
+            yield t, "i1", f"{icmp} {predicate} {t} %a, %b"
+    for narrow, wide in (("i1", "i3"), ("i3", "i64"), ("i33", "i64")):
+        yield from ((wide, narrow, f"{each} {wide} %a to {narrow}") for each in spellings("trunc"))
+        for each in (*spellings("zext"), "sext"):
+            yield narrow, wide, f"{each} {narrow} %a to {wide}"
+    for name in KERNELS:
+        if name.startswith("llvm.") and name != "llvm.fabs":
+            yield "i16", "i16", intrinsic(name, "i16")
+    for t in ("half", "float", "double"):
+        yield from ((t, t, f"{name} {t} %a, %b") for name in ("fadd", "fsub", "fmul", "fdiv"))
+        yield from ((t, t, each) for each in (f"fneg {t} %a", intrinsic("llvm.fabs", t)))
+    yield from (("float", "i1", f"fcmp {each} float %a, %b") for each in FLOAT_PREDICATES)
+    yield "float", "i32", "bitcast float %a to i32"
+    yield "i1", "i1", "select i1 %a, i1 %b, i1 poison"
+    yield "i3", "i3", "freeze i3 %a"
+
+
+def values_of(type):
+    if isinstance(type, FloatType):
+        return [*numbers.float_boundaries(type)[::3], *numbers.extremes(type), POISON]
+    return [
+        *(range(1 << type.bits) if type.bits < 4 else numbers.integer_boundaries(type.bits)),
+        POISON,
+    ]
+
+
+def columns_of(rows):
+    return [
+        Values(
+            np.array([0 if each is POISON else each for each in column], np.uint64),
+            np.array([each is POISON for each in column]),
+        )
+        for column in zip(*rows, strict=True)
+    ]
+
+
+def module_of(text):
+    checked = check_text(text)
+    assert checked.module, checked.message
+    return checked.module
+
+
+def assert_agrees_with_the_interpreter(text):
+    module = module_of(text)
+    function = module.get("f")
+    rows = list(product(*(values_of(each.type) for each in function.arguments)))
+    found = ColumnRun(function, columns_of(rows), len(rows))
+    assert not found.open.all()
+    for index in np.flatnonzero(~found.open):
+        behaviour = run(module, "f", rows[index])
+        assert found.undefined[index] == behaviour.is_undefined, (text, rows[index])
+        if not behaviour.is_undefined:
+            result = POISON if found.result.poison[index] else int(found.result.bits[index])
+            assert result == behaviour.returned.result, (text, rows[index])
+
+
+def test_every_kernel_agrees_with_the_interpreter():
+    texts = [
+        f"define {result} @f({t} %a, {t} %b) {{\n  %r = {instruction}\n  ret {result} %r\n}}"
+        for t, result, instruction in operations()
+    ]
+    for text in texts:
+        assert_agrees_with_the_interpreter(text)
+    assert all(any(f"{name} " in each or f"{name}(" in each for each in texts) for name in KERNELS)
+
+
+BRANCHES = """
+define {result} i3 @f(i3 {parameter} %a, i3 %b) {{
+top:
+  switch i3 %a, label %other [i3 1, label %one  i3 2, label %out  i3 3, label %out]
+one:
+  %small = icmp ult i3 %b, 6
+  call void @llvm.assume(i1 %small)
+  %q = udiv i3 3, %b
+  br label %out
+other:
+  %less = icmp slt i3 %a, %b
+  br i1 %less, label %never, label %out
+never:
+  unreachable
+out:
+  %r = phi i3 [%b, %top], [%b, %top], [%q, %one], [%a, %other]
+  ret i3 %r
+}}
+"""
+
+
+@pytest.mark.parametrize("result", ["", "noundef", "range(i3 -2, 2)"])
+@pytest.mark.parametrize("parameter", ["", "noundef range(i3 1, 3)"])
+def test_branches_and_attributes_agree_with_the_interpreter(result, parameter):
+    assert_agrees_with_the_interpreter(BRANCHES.format(result=result, parameter=parameter))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "define i8 @f(i8 %a) {\n  %r = add i8 %a, undef\n  ret i8 %r\n}",
+        "define i8 @f(i8 returned %a) {\n  ret i8 1\n}",
+        "define i8 @f(i8 %a) noreturn {\n  ret i8 1\n}",
+        "define i8 @f(i8 %a) {\n  br label %l\nl:\n  br label %l\n}",
+        "define i8 @f(i8 %a) {\n  %r = zext i8 %a to i65\n  ret i8 %a\n}",
+        "declare i8 @g(i8)\ndefine i8 @f(i8 %a) {\n  %r = call i8 @g(i8 %a)\n  ret i8 %r\n}",
+        "define half @f(half %a) {\n  %r = fadd nsz half %a, %a\n  ret half %r\n}",
+        'define half @f(half %a) "denormal-fp-math"="positive-zero" {\n  ret half %a\n}',
+    ],
+)
+def test_what_it_does_not_model_is_refused(text):
+    with pytest.raises(Unscreenable):
+        ColumnRun(module_of(text).get("f"), columns_of([(1,)]), 1)
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    list(product(["add i3", "add nsw i3", "udiv i3", "or disjoint i3"], repeat=2)),
+)
+def test_it_passes_just_the_inputs_that_refine(source, target):
+    module = module_of(
+        "".join(
+            f"define i3 @{name}(i3 %a, i3 %b) {{\n  %r = {op} %a, %b\n  ret i3 %r\n}}\n"
+            for name, op in (("src", source), ("tgt", target))
+        )
+    )
+    pair = Pair(*module.functions, 22)
+    (batch,) = screen.every_input(pair)
+    rows = list(product([*range(8), POISON], repeat=2))
+    wrong = {row for row in rows if pair.comparison.judge(row).verdict is not Verdict.YES}
+    screened = screen.screen(pair, batch)
+    assert set(screened.suspects) == wrong
+    assert screened.passed == len(rows) - len(wrong)
+
+
+def test_a_sample_counts_no_input_twice():
+    module = module_of("define i3 @f(i3 %a) {\n  ret i3 %a\n}")
+    (batch,) = screen.sample(Pair(*module.functions * 2, 22), RandomChoices(1), 1)
+    assert len(batch[0].bits) == 9
