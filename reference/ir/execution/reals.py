@@ -90,15 +90,20 @@ def to_real(type: FloatType, bits: int) -> Real:
     return _scaled(-significand if sign else significand, scale)
 
 
+def exponent_of(real: Fraction) -> int:
+    """That of the greatest power of two that is no greater than its magnitude."""
+    top, bottom = abs(real.numerator), real.denominator
+    exponent = top.bit_length() - bottom.bit_length()
+    return exponent - (top << max(-exponent, 0) < bottom << max(exponent, 0))
+
+
 def rounded(type: FloatType, real: Real) -> int:
     """The bits of the nearest number of `type`; of two, the one with an even significand."""
     sign = is_negative(real) << (type.bits - 1)
     if isinstance(real, float):
         return quiet_nan(type) if math.isnan(real) else sign | (infinity(type) if real else 0)
     top, bottom, point = abs(real.numerator), real.denominator, fraction_bits(type)
-    exponent = top.bit_length() - bottom.bit_length()
-    exponent -= top << max(-exponent, 0) < bottom << max(exponent, 0)
-    exponent = max(exponent, _least_exponent(type))
+    exponent = max(exponent_of(real), _least_exponent(type))
     top, bottom = top << max(point - exponent, 0), bottom << max(exponent - point, 0)
     significand, rest = divmod(top, bottom)
     significand += 2 * rest + (significand & 1) > bottom

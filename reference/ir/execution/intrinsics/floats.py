@@ -3,10 +3,13 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Final
 
 from llconform.reference.ir.execution import reals
+from llconform.reference.ir.execution.choices import any_bits
 from llconform.reference.ir.execution.fast_math import (
+    approximately,
     arithmetic,
     numeric,
     operand_format,
@@ -16,9 +19,18 @@ from llconform.reference.ir.execution.fast_math import (
     with_sign,
 )
 from llconform.reference.ir.execution.intrinsics.integers import Reading, clamped
+from llconform.reference.ir.execution.machine import Frame, Rule
 from llconform.reference.ir.execution.reals import Real
-from llconform.reference.ir.execution.rules import RULES, Op, lanewise, result_width, width
-from llconform.reference.ir.execution.values import Bits, unknown
+from llconform.reference.ir.execution.rules import (
+    RULES,
+    Op,
+    lanewise,
+    result_width,
+    rule,
+    stand_in,
+    width,
+)
+from llconform.reference.ir.execution.values import Bits, Datum, ones, unknown
 from llconform.reference.ir.layout.offsets import signed, unsigned
 
 #: A power of two that takes any number of any format out of range.
@@ -66,6 +78,10 @@ def fmuladd(op: Op, a: Real, b: Real, c: Real) -> list[Real]:
     return [reals.add(product, c), reals.add(reals.to_real(type, reals.rounded(type, product)), c)]
 
 
+def _round_half_away(a: Fraction) -> int:
+    return math.trunc(a + Fraction(1 if a > 0 else -1, 2))
+
+
 def _enter_rounding(name: str, to_whole: Callable[[Fraction], int]) -> None:
     @real_rule(name)
     def rounding(op: Op, a: Real) -> Real:
@@ -76,7 +92,7 @@ def _enter_rounding(name: str, to_whole: Callable[[Fraction], int]) -> None:
 _enter_rounding("llvm.floor", math.floor)
 _enter_rounding("llvm.ceil", math.ceil)
 _enter_rounding("llvm.trunc", math.trunc)
-_enter_rounding("llvm.round", lambda a: math.trunc(a + Fraction(1 if a > 0 else -1, 2)))
+_enter_rounding("llvm.round", _round_half_away)
 _enter_rounding("llvm.roundeven", round)
 _enter_rounding("llvm.rint", round)
 _enter_rounding("llvm.nearbyint", round)
@@ -135,6 +151,84 @@ RULES["llvm.is.fpclass"] = lanewise(numeric(is_fpclass))
 RULES["llvm.fptosi.sat"] = lanewise(numeric(_saturating_conversion(signed)))
 RULES["llvm.fptoui.sat"] = lanewise(numeric(_saturating_conversion(unsigned)))
 
-# How these round is up to the target's library.
-for _name in ("sin", "cos", "tan", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "powi"):
-    RULES[f"llvm.{_name}"] = lanewise(numeric(lambda op, *_: unknown(result_width(op))))
+
+def _to_nearest_integer(to_whole: Callable[[Fraction], int]) -> Rule:
+    def convert(op: Op, a: int) -> Bits:
+        """The nearest integer. If there is none that fits, the result is some other."""
+        real, bits = reals.to_real(operand_format(op), a), result_width(op)
+        whole = to_whole(real) if isinstance(real, Fraction) else None if real else 0
+        if whole is None or signed(whole, bits) != whole:
+            return any_bits(0, ones(bits))
+        return unsigned(whole, bits)
+
+    return lanewise(numeric(convert))
+
+
+RULES["llvm.lround"] = RULES["llvm.llround"] = _to_nearest_integer(_round_half_away)
+RULES["llvm.lrint"] = RULES["llvm.llrint"] = _to_nearest_integer(round)
+
+
+def _enter_pair(name: str, first: Rule, second: Rule) -> None:
+    @rule(name)
+    def pair(frame: Frame, op: Op, a: Datum) -> Datum:
+        """Two results, each computed from the one operand."""
+        types, source = op.type.subtypes, op.operands[0].type
+        steps = (stand_in(name, type, source, flags=op.flags) for type in types)
+        return tuple(
+            part(frame, step, a) for part, step in zip((first, second), steps, strict=True)
+        )
+
+
+def _significand(op: Op, a: Real) -> Real:
+    return a / Fraction(2) ** (reals.exponent_of(a) + 1) if isinstance(a, Fraction) else a
+
+
+def _exponent(op: Op, a: int) -> Bits:
+    real, bits = reals.to_real(operand_format(op), a), result_width(op)
+    if isinstance(real, Fraction):
+        return unsigned(reals.exponent_of(real) + 1, bits)
+    return any_bits(0, ones(bits)) if real else 0
+
+
+def _fractional_part(op: Op, a: Real) -> Real:
+    return math.modf(a)[0] if isinstance(a, float) else reals.remainder(a, Fraction(1))
+
+
+def elementary(function: Callable[..., float]) -> Rule:
+    """How these round is up to the target's library. This machine's gives one possible result."""
+
+    def apply(op: Op, *operands: int) -> Bits:
+        type = operand_format(op)
+        arguments = (
+            reals.to_real(type, bits)
+            if each.type.scalar is type
+            else signed(bits, each.type.scalar.primitive_bits)
+            for each, bits in zip(op.operands, operands, strict=False)
+        )
+        try:
+            real = function(*map(float, arguments))
+        except (ValueError, OverflowError):
+            return unknown(type.bits)
+        return approximately(
+            type, result(op, Fraction(real) if real and math.isfinite(real) else real, operands[:1])
+        )
+
+    return lanewise(numeric(apply))
+
+
+_UNARY: Final = """sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 expm1 log log2
+    log10 log1p cbrt erf"""
+#: How many operands each takes, and the function.
+ELEMENTARY: Final[dict[str, tuple[int, Callable[..., float]]]] = {
+    **{name: (1, getattr(math, name)) for name in _UNARY.split()},
+    "exp10": (1, partial(math.pow, 10)),
+    "pow": (2, math.pow),
+    "atan2": (2, math.atan2),
+    "hypot": (2, math.hypot),
+}
+for _name, (_, _function) in ELEMENTARY.items():
+    RULES[f"llvm.{_name}"] = elementary(_function)
+RULES["llvm.powi"] = RULES["llvm.pow"]
+_enter_pair("llvm.sincos", RULES["llvm.sin"], RULES["llvm.cos"])
+_enter_pair("llvm.modf", lanewise(arithmetic(_fractional_part)), RULES["llvm.trunc"])
+_enter_pair("llvm.frexp", lanewise(arithmetic(_significand)), lanewise(numeric(_exponent)))

@@ -1,8 +1,13 @@
 """Intrinsics on integers."""
 
+import math
 import operator
 from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+from itertools import product
 
+from llconform.reference.ir.execution.choices import any_of
 from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.rules import (
     RULES,
@@ -14,7 +19,8 @@ from llconform.reference.ir.execution.rules import (
     strict,
     width,
 )
-from llconform.reference.ir.execution.values import POISON, Bits, Datum, ones
+from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour
+from llconform.reference.ir.execution.values import POISON, Bits, Datum, Scalar, ones
 from llconform.reference.ir.layout.offsets import signed, unsigned
 from llconform.reference.ir.model import I1
 
@@ -111,6 +117,13 @@ def fshr(op: Op, high: int, low: int, amount: int) -> Bits:
     return unsigned((high << bits | low) >> amount % bits, bits)
 
 
+@scalar_rule("llvm.clmul")
+def clmul(op: Op, a: int, b: int) -> Bits:
+    """The low bits of the product without carries."""
+    terms = (a << bit for bit in range(b.bit_length()) if b >> bit & 1)
+    return unsigned(reduce(operator.xor, terms, 0), width(op))
+
+
 def clamped(exact: int, bits: int, read: Reading) -> int:
     least = -1 << (bits - 1) if read is signed else 0
     return unsigned(min(max(exact, least), least + ones(bits)), bits)
@@ -130,6 +143,21 @@ def _enter_saturating_shift(name: str, read: Reading) -> None:
         """The exact left shift, or the nearest number that fits. Poison from the width up."""
         bits = width(op)
         return POISON if amount >= bits else clamped(read(a, bits) << amount, bits, read)
+
+
+def _enter_fixed_point(name: str, read: Reading, *, divides: bool, saturates: bool) -> None:
+    @scalar_rule(name, can_poison=True)
+    def fixed_point(op: Op, a: int, b: int, scale: int) -> Scalar:
+        """The product or quotient of numbers with so many fractional bits, rounded either way."""
+        bits = width(op)
+        left, right = read(a, bits), read(b, bits)
+        if divides and not right:
+            raise UndefinedBehaviour("fixed-point division by zero")
+        exact = Fraction(left << scale, right) if divides else Fraction(left * right, 1 << scale)
+        wholes = (math.floor(exact), math.ceil(exact))
+        if not saturates and any(read(whole, bits) != whole for whole in wholes):
+            raise Undecided("fixed-point arithmetic overflows")
+        return any_of([clamped(whole, bits, read) for whole in wholes], bits)
 
 
 def _enter_with_overflow(name: str, opcode: str, compute: Arithmetic, read: Reading) -> None:
@@ -154,6 +182,9 @@ for _sign, _read in (("s", signed), ("u", unsigned)):
     _enter_saturating(f"llvm.{_sign}add.sat", operator.add, _read)
     _enter_saturating(f"llvm.{_sign}sub.sat", operator.sub, _read)
     _enter_saturating_shift(f"llvm.{_sign}shl.sat", _read)
+    for _opcode, _suffix in product(("mul", "div"), ("", ".sat")):
+        _name = f"llvm.{_sign}{_opcode}.fix{_suffix}"
+        _enter_fixed_point(_name, _read, divides=_opcode == "div", saturates=bool(_suffix))
     for _opcode in ("add", "sub", "mul"):
         _compute = getattr(operator, _opcode)
         _enter_with_overflow(f"llvm.{_sign}{_opcode}.with.overflow", _opcode, _compute, _read)

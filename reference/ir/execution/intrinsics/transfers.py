@@ -7,7 +7,7 @@ from llconform.reference.ir.execution import access
 from llconform.reference.ir.execution.attributes import aliasing
 from llconform.reference.ir.execution.choices import varies
 from llconform.reference.ir.execution.encoding import encode
-from llconform.reference.ir.execution.machine import Frame
+from llconform.reference.ir.execution.machine import Frame, Rule
 from llconform.reference.ir.execution.memory import UNDEF_BYTE, Life, Storage
 from llconform.reference.ir.execution.rules import require_known, rule
 from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour
@@ -81,6 +81,18 @@ def memcpy(frame: Frame, op: Call, to: Scalar, source: Scalar, length: Bits, *re
     if to != source and overlap(to, source, require_known(length, "the length of a copy")):
         raise UndefinedBehaviour("the ranges of a memcpy overlap")
     return memmove(frame, op, to, source, length, *rest)
+
+
+def _enter_atomic(name: str, plain: Rule) -> None:
+    @rule(f"llvm.{name}.element.unordered.atomic")
+    def by_elements(frame: Frame, op: Call, *operands: Scalar) -> Datum:
+        """With one thread, the size of an element does not matter."""
+        return plain(frame, op, *operands[:3])
+
+
+_enter_atomic("memset", memset)
+_enter_atomic("memmove", memmove)
+_enter_atomic("memcpy", memcpy)
 
 
 @rule("llvm.experimental.memset.pattern")

@@ -8,8 +8,8 @@ from typing import Final
 from llconform.reference.ir.execution.activation import activate, check_return, copied_by_value
 from llconform.reference.ir.execution.attributes import effects
 from llconform.reference.ir.execution.attributes.values import apply_attributes, apply_metadata
+from llconform.reference.ir.execution.c_functions import is_library_function, library_rule
 from llconform.reference.ir.execution.fast_math import under_flags
-from llconform.reference.ir.execution.library.names import is_library_function, library_rule
 from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.memory import Life, Storage
 from llconform.reference.ir.execution.opcodes.constants import is_interposable
