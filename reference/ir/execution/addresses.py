@@ -102,6 +102,18 @@ class Address(Unknown):
     scale: int
     offset: int
 
+    @property
+    def is_nonzero(self) -> bool:
+        """Whether it is the whole address of a place in an object that cannot lie at zero."""
+        allocation = self.allocation
+        is_whole = self.mask.bit_length() == allocation.placement.bits(allocation)
+        return (
+            is_whole
+            and self.scale == 1
+            and allocation.never_null
+            and self.offset <= allocation.size
+        )
+
     def __repr__(self) -> str:
         factor = "" if self.scale == 1 else f"{self.scale} times "
         return f"{factor}the address of {self.allocation.name}, plus {self.offset}"

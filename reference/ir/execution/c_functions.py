@@ -9,7 +9,9 @@ from llconform.reference.ir.execution.rules import RULES, RuleT
 from llconform.reference.ir.model import VOID, FloatType, Function, IntType, PointerType, Type
 
 _FAMILIES: Final = re.compile(
-    r"__\w+|_Z[nd][wal]\w+|\?\?(2|3|_U|_V)@.*|_IO_\w+|\w*(alloc|printf|scanf|_unlocked)|vec_free"
+    r"__\w+|_Z[nd][wal]\w+|\?\?(2|3|_U|_V)@.*|_IO_\w+|vec_(free|[mc]alloc|realloc)"
+    r"|([mcv]|pv|re|aligned_)alloc|v?(f|s|sn)?i?(printf|scanf)"
+    r"|(f?(get|put)(c|s|char)|fread|fwrite)_unlocked"
     r"|(mem|str|stp|wcs|ato|exec|remquo|sincos|cabs|nan|modf|frexp|scalbl?n|nextafter|nexttoward)"
     r"(?:_?(c?cpy|n?cpy|n?cat|n?cmp|n?casecmp|r?chr|n?len|n?dup|c?spn|move|pcpy|align|coll|lcat"
     r"|lcpy|pbrk|str|xfrm|tok|tok_r|to[dfl]|tol[dl]|toull?|set|set_pattern\d+|[fil]|ll|l[ep]"
@@ -24,7 +26,8 @@ _NAMES: Final = frozenset(
     htons lchown lstat lstat64 mkdir mktime ntohl ntohs open open64 opendir pclose perror popen
     posix_memalign pread putc putchar puts pwrite qsort read readlink reallocarray reallocf realpath
     remove rename rewind rmdir setbuf setitimer setvbuf stat stat64 statvfs statvfs64 system times
-    tmpfile tmpfile64 uname ungetc unlink unsetenv utime utimes write
+    tmpfile tmpfile64 uname ungetc unlink unsetenv utime utimes write fdim fdimf fdiml logb logbf
+    logbl tgamma tgammaf tgammal
     """.split()  # noqa: SIM905
 )
 _SIGNATURES: Final[dict[str, str]] = {}

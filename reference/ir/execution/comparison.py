@@ -78,7 +78,7 @@ class Comparison:
     def calls_outside(self) -> bool:
         """Whether what declared functions do may matter."""
         callees = (op.callee for op in self._used.instructions() if isinstance(op, CallBase))
-        return any(
+        return self._source.entry.value_type.vararg or any(
             not isinstance(each, Function)
             or (not each.is_intrinsic and (each.is_declaration or is_interposable(each)))
             for each in callees

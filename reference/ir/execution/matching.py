@@ -191,6 +191,8 @@ class Matcher:
             is_alike = (new.scale, new.offset) == (old.scale, old.offset)
             if is_alike and self._pointers(*starts) is Verdict.YES:
                 return Verdict.YES
+        if isinstance(old, Address) and old.is_nonzero and new == 0:
+            return Verdict.NO
         return _bits(new, old)
 
     def _varying(self, new: Scalar, old: Scalar) -> Verdict:

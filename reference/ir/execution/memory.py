@@ -94,6 +94,8 @@ class Allocation:
     def __post_init__(self) -> None:
         if self.size > LARGEST_OBJECT:
             raise Undecided(f"{self.name} has more than {LARGEST_OBJECT} bytes")
+        if self.size >> self.placement.layout.index_bits(self.space) - 1:
+            raise Undecided(f"{self.name} would fill half of its address space")
         self.contents = [UNDEF_BYTE] * self.size
         self.never_null |= self.space == 0
 

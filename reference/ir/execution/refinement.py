@@ -18,7 +18,7 @@ from llconform.reference.ir.execution.choices import Picker
 from llconform.reference.ir.execution.matching import REFINES, Matcher, Refinement, Verdict, worst
 from llconform.reference.ir.execution.outside.reach import pointers_in
 from llconform.reference.ir.execution.runs import Witnesses
-from llconform.reference.ir.execution.stops import Exhausted, NotProvided
+from llconform.reference.ir.execution.stops import Escape, Exhausted, NotProvided
 from llconform.reference.ir.execution.volatile import compare_volatile
 
 __all__ = ["Refinement", "Verdict", "compare", "refines"]
@@ -207,8 +207,10 @@ def _after_calls(
         yield Refinement(Verdict.NO, "termination", f"{new}, where before {old}")
     yield from compare_volatile(matcher, target.volatile, source.volatile)
     yield from matcher.values("result", "the result", target.result, source.result)
-    yield from matcher.memory("memory", "", target.view, source.view)
-    for number in sorted(target.queries.keys() - source.queries.keys()):
+    if source.stop is not Escape:
+        yield from matcher.memory("memory", "", target.view, source.view)
+    new_queries = target.queries.keys() - source.queries.keys()
+    for number in sorted(new_queries) if source.ending is Ending.RETURNED else ():
         why = f"@{target.queries[number]} is called as it was not before, and is not speculatable"
         yield Refinement(Verdict.NO, "calls", why)
 

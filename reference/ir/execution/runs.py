@@ -14,8 +14,9 @@ from llconform.reference.ir.execution.machine import Machine
 from llconform.reference.ir.execution.outside.reach import final_view
 from llconform.reference.ir.execution.outside.world import World
 from llconform.reference.ir.execution.program import Program
-from llconform.reference.ir.execution.startup import InputError, start
+from llconform.reference.ir.execution.startup import InputError, start, unnamed_arguments
 from llconform.reference.ir.execution.stops import (
+    Escape,
     Exhausted,
     Halt,
     Stop,
@@ -32,6 +33,7 @@ _ENDINGS: Final = {
     UndefinedBehaviour: Ending.UNDEFINED,
     Halt: Ending.HALTED,
     Unwind: Ending.UNWOUND,
+    Escape: Ending.UNWOUND,
 }
 
 
@@ -137,7 +139,7 @@ def _next_route(taken: Sequence[tuple[int, int]]) -> list[int]:
 def execute(machine: Machine, arguments: Sequence[Argument]) -> Trace:
     try:
         values = start(machine, arguments)
-        result = activate(machine, machine.program.entry, values)
+        result = activate(machine, machine.program.entry, values, unnamed_arguments(machine))
         machine.trace.result = result
     except Stop as stop:
         _stopped(machine, stop)

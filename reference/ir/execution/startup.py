@@ -1,6 +1,7 @@
 """Setting a machine up for one input: globals, constructors, buffers and arguments."""
 
 from collections.abc import Sequence
+from random import Random
 from typing import cast
 
 from llconform.reference.ir.execution.activation import activate, copied_by_value
@@ -27,6 +28,7 @@ from llconform.reference.ir.execution.values import (
     unknown,
 )
 from llconform.reference.ir.model import (
+    VOID,
     ArrayType,
     Instruction,
     PointerType,
@@ -80,6 +82,15 @@ def start(machine: Machine, arguments: Sequence[Argument]) -> list[Datum]:
             value = copied_by_value(frame, caller, parameter.attributes, parameter.type, value)
         values.append(value)
     return values
+
+
+def unnamed_arguments(machine: Machine) -> list[tuple[Type, Datum]]:
+    """Numbers for a function with `...`. They have the type `void`, and may be read as any."""
+    seed = machine.environment.seed
+    if not machine.program.entry.value_type.vararg:
+        return []
+    random = Random(seed)
+    return [(VOID, random.getrandbits(random.choice((2, 8, 64)))) for _ in range(seed % 5)]
 
 
 def _construct(machine: Machine) -> None:

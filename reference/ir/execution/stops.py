@@ -30,3 +30,7 @@ class Halt(Stop):
 
 class Unwind(Stop):
     """An exception is in flight."""
+
+
+class Escape(Unwind):
+    """It comes from a call that writes no memory, across which passes move stores."""

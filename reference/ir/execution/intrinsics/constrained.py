@@ -9,8 +9,10 @@ from llconform.reference.ir.execution.values import Datum
 from llconform.reference.ir.model import Call, Compare, MDString, MetadataAsValue, Poison
 
 _OPCODES: Final = "fadd fsub fmul fdiv frem fptrunc fpext fptosi fptoui sitofp uitofp fcmp"
-_INTRINSICS: Final = """fma fmuladd sqrt rint nearbyint floor ceil round roundeven trunc minnum maxnum
-    minimum maximum ldexp sin cos tan exp exp2 log log2 log10 pow"""
+_INTRINSICS: Final = """
+    fma fmuladd sqrt rint nearbyint floor ceil round roundeven trunc minnum maxnum minimum maximum
+    ldexp sin cos tan exp exp2 log log2 log10 pow
+"""
 
 
 def _enter(name: str, meaning: str) -> None:

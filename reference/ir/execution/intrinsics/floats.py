@@ -216,8 +216,10 @@ def elementary(function: Callable[..., float]) -> Rule:
     return lanewise(numeric(apply))
 
 
-_UNARY: Final = """sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 expm1 log log2
-    log10 log1p cbrt erf"""
+_UNARY: Final = """
+    sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 expm1 log log2 log10
+    log1p cbrt erf
+"""
 #: How many operands each takes, and the function.
 ELEMENTARY: Final[dict[str, tuple[int, Callable[..., float]]]] = {
     **{name: (1, getattr(math, name)) for name in _UNARY.split()},

@@ -17,10 +17,14 @@ from llconform.reference.ir.execution.stops import UndefinedBehaviour
 from llconform.reference.ir.execution.values import POISON, Datum, Scalar
 from llconform.reference.ir.model import Call
 
-_OPCODES: Final = """add sub mul sdiv udiv srem urem shl lshr ashr and or xor fadd fsub fmul fdiv frem
-    fneg trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint inttoptr"""
-_INTRINSICS: Final = """smax smin umax umin abs ctpop ctlz cttz bswap bitreverse fshl fshr sadd.sat
-    uadd.sat ssub.sat usub.sat fabs sqrt fma fmuladd copysign minnum maxnum minimum maximum floor ceil"""
+_OPCODES: Final = """
+    add sub mul sdiv udiv srem urem shl lshr ashr and or xor fadd fsub fmul fdiv frem fneg trunc
+    zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint inttoptr
+"""
+_INTRINSICS: Final = """
+    smax smin umax umin abs ctpop ctlz cttz bswap bitreverse fshl fshr sadd.sat uadd.sat ssub.sat
+    usub.sat fabs sqrt fma fmuladd copysign minnum maxnum minimum maximum floor ceil
+"""
 
 
 def _active(mask: Vector, length: Scalar) -> list[bool]:

@@ -7,8 +7,8 @@ from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.memory import Allocation
 from llconform.reference.ir.execution.rules import rule
 from llconform.reference.ir.execution.stops import NotProvided, Undecided
-from llconform.reference.ir.execution.values import Datum, Doubt, Pointer, Scalar, unknown
-from llconform.reference.ir.model import Instruction
+from llconform.reference.ir.execution.values import Datum, Doubt, Pointer, Scalar, ones, unknown
+from llconform.reference.ir.model import VOID, FloatType, Instruction, IntType
 
 _LARGEST_LIST: Final = 32
 
@@ -56,7 +56,11 @@ def va_arg(frame: Frame, op: Instruction, pointer: Scalar) -> Datum:
     rest = lists.get(key)
     if rest is not None and not rest:
         raise NotProvided("va_arg reads more arguments than were passed")
-    if rest is None or rest[0][0].erased is not op.type.erased:
-        raise Undecided("va_arg reads from no known list, or with another type")
-    lists[key] = rest[1:]
-    return rest[0][1]
+    if rest is None:
+        raise Undecided("va_arg reads from no known list")
+    (type, value), lists[key] = rest[0], rest[1:]
+    if type is VOID and isinstance(value, int) and isinstance(op.type, (IntType, FloatType)):
+        return value & ones(op.type.bits)
+    if type.erased is not op.type.erased:
+        raise Undecided("va_arg reads an argument with another type")
+    return value

@@ -67,11 +67,7 @@ def _compare_bits(op: Compare, bits: int, a: Bits, b: Bits) -> Bits:
 def _address_and_zero(op: Compare, a: Bits, b: Bits) -> int | None:
     """The whole address of a place in an object is not zero."""
     address = a if b == 0 else b if a == 0 else None
-    if not isinstance(address, Address) or address.scale != 1 or op.flags:
-        return None
-    allocation = address.allocation
-    is_whole = address.mask.bit_length() == allocation.placement.bits(allocation)
-    if is_whole and allocation.never_null and address.offset <= allocation.size:
+    if isinstance(address, Address) and address.is_nonzero and not op.flags:
         return int(_RELATIONS[op.predicate[-2:]](a != 0, b != 0))
     return None
 

@@ -25,7 +25,7 @@ from llconform.reference.ir.execution.outside.world import (
     Response,
     Result,
 )
-from llconform.reference.ir.execution.stops import Halt, Undecided, Unwind
+from llconform.reference.ir.execution.stops import Escape, Halt, Undecided, Unwind
 from llconform.reference.ir.execution.values import (
     POISON,
     Datum,
@@ -53,6 +53,8 @@ def call_outside(
     hidden = effects.READ_WRITE
     for scope in machine.scopes:
         hidden &= scope.inaccessible
+    if request.has("noreturn") and effects.is_in_force(machine, "willreturn"):
+        machine.dispute(f"@{callee} is noreturn where willreturn is in force")
     is_speculatable = request.has("speculatable")
     if is_speculatable:
         call = ExternalCall(callee, tuple(arguments), uncaptured=frozenset(range(len(arguments))))
@@ -194,7 +196,8 @@ def _perform(
             access.store(frame, op, place, data)
     if response.outcome is Outcome.UNWIND:
         machine.exception = response.exception
-        raise Unwind(f"@{callee} unwinds")
+        writes = all(scope.inaccessible & effects.WRITE for scope in machine.scopes)
+        raise (Unwind if writes else Escape)(f"@{callee} unwinds")
     return _value(frame, op.type, arguments, response.result)
 
 
