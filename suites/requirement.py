@@ -94,6 +94,10 @@ class Inconclusive(Exception):
     """Raised by a check that has nothing to say about this case: neither a pass nor a finding."""
 
 
+class Declined(Exception):
+    """Raised by a check when the answer leaves out an optional part, and so claims nothing."""
+
+
 def _as_text(value: object) -> str:
     if isinstance(value, str):
         return value

@@ -229,6 +229,8 @@ class FamilyRun:
             elif isinstance(verdict, Failure):
                 has_failed = True
                 self._fail(verdict, probe, [requirement])
+            elif verdict is NoFailure.UNSUPPORTED:
+                tally.decline("its answers leave out the optional part that this is about")
             elif verdict is NoFailure.INCONCLUSIVE:
                 undecided.append(tally)
         for tally in undecided:
