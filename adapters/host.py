@@ -4,7 +4,9 @@ python -m llconform.adapters.host MODULE:CLASS [--fingerprint]
 """
 
 import faulthandler
+import json
 import os
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -45,11 +47,18 @@ def serve(adapter: Adapter, requests: Iterable[bytes], replies: BinaryIO) -> Non
 def _reply_line(id: int, result: object) -> bytes:
     reply: Reply[object] = Reply(id, answer=result)
     if isinstance(result, NoAnswer):
-        detail = result.detail.encode(errors="backslashreplace").decode()
         unsupported = result.outcome is Outcome.UNSUPPORTED
-        reply = Reply(id, unsupported=detail) if unsupported else Reply(id, error=detail)
+        reply = (
+            Reply(id, unsupported=result.detail) if unsupported else Reply(id, error=result.detail)
+        )
     # What JSON cannot hold goes out as its repr: the kit then reports a bad reply, not a crash.
-    return msgspec.json.encode(reply, enc_hook=repr) + b"\n"
+    try:
+        return msgspec.json.encode(reply, enc_hook=repr) + b"\n"
+    except UnicodeEncodeError:  # Lone surrogates, which stand for bytes that are not UTF-8.
+        text = json.dumps(msgspec.to_builtins(reply, enc_hook=repr), ensure_ascii=False)
+        return (
+            re.sub(r"[\ud800-\udfff]", lambda each: rf"\\u{ord(each[0]):x}", text).encode() + b"\n"
+        )
 
 
 def main(target: str, *options: str) -> None:

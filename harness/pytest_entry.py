@@ -29,17 +29,20 @@ def pytest_load_initial_conftests(
         early_config.pluginmanager.register(_Collection())
     yield
     # Only now that the project's conftest.py is loaded is it known whose option `--impl` is.
-    if _has_option(args, "--impl"):
+    is_loaded = early_config.pluginmanager.has_plugin("llconform.pytest_plugin")
+    if is_loaded and _has_option(args, "--impl"):
         known, unknown = parser.parse_known_and_unknown_args(args)
-        if not hasattr(known, "llconform_impl"):
-            return
         if _has_option(unknown, "--impl"):
-            parser.getgroup("llconform").addoption("--impl", dest="llconform_impl")
+            add_impl_option(parser)
         elif not known.llconform_impl and _names_the_suites(args):
             raise pytest.UsageError(
                 "--impl is this project's own option: name what llconform is to test with "
                 "--llconform-impl"
             )
+
+
+def add_impl_option(parser: pytest.Parser) -> None:
+    parser.getgroup("llconform").addoption("--impl", dest="llconform_impl")
 
 
 class _Collection:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from llconform import pytest_plugin
+from llconform import pytest_entry, pytest_plugin
 from llconform.adapters import libraries
 from llconform.adapters.launch import SPEC_HELP, named_adapters
 from llconform.adapters.protocol import PROTOCOL
@@ -59,6 +59,7 @@ def _pytest_options():
             self.append(flag)
 
     pytest_plugin.pytest_addoption(flags := Parser())
+    pytest_entry.add_impl_option(flags)
     page = (REPOSITORY / "docs/certifying.md").read_text()
     return [flag for flag in flags if flag in page]
 

@@ -7,24 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from llconform.cases.blocks import model_edits as edits
-from llconform.cases.blocks import parameters
-from llconform.cases.blocks.model_edits import build
-from llconform.cases.blocks.model_state import Kind, Node
-from llconform.cases.blocks.parameters import (
-    ANY_BUILDER,
-    ATTACHED,
-    ATTACHED_INSTRUCTION,
-    BLOCK,
-    BUILDER,
-    CONTEXT,
-    COUNT,
-    FUNCTION,
-    INDEX,
-    INTEGER,
-    PHI,
-    TERMINATOR,
-    Parameter,
-)
+from llconform.cases.blocks import parameters as takes
+from llconform.cases.blocks.model_state import Kind, Node, State
+from llconform.cases.blocks.parameters import ATTACHED, BLOCK, BUILDER, FUNCTION, INTEGER, Parameter
 from llconform.cases.case import OLDEST_LLVM
 
 DEBUG_RECORDS_SINCE = 19
@@ -58,9 +43,24 @@ def _new_block(name: str, meaning: Callable[..., Node], *parameters: Parameter) 
 
 
 def _build(
-    name: str, meaning: Callable[..., Node], *parameters: Parameter, named: bool = False
+    name: str, opcode: str, *parameters: Parameter, named: bool = False, at: Parameter = BUILDER
 ) -> Call:
-    return Call(name, (BUILDER, *parameters), meaning, takes_name=named, makes="instruction")
+    def meaning(state: State, builder: Node, *arguments: Any) -> Node:
+        given: dict[str, Any] = {
+            "values": [],
+            "successors": [],
+            "name": arguments[-1] if named else "",
+        }
+        for parameter, argument in zip(parameters, arguments, strict=False):
+            if parameter is takes.COUNT:
+                given["reserved"] = argument
+            elif parameter in (BLOCK, takes.BLOCK_OR_NULL):
+                given["successors"] += filter(None, [argument])
+            elif parameter is not FUNCTION:
+                given["values"] += argument if parameter.item else [argument]
+        return edits.build(state, builder, opcode, **given)
+
+    return Call(name, (at, *parameters), meaning, takes_name=named, makes="instruction")
 
 
 def _query(name: str, subject: Parameter, meaning: Callable[[Any], object]) -> Call:
@@ -72,7 +72,7 @@ def _indexed(
 ) -> Call:
     return Call(
         name,
-        (subject, INDEX),
+        (subject, takes.INDEX),
         lambda node, index: items(node)[index - first],
         is_query=True,
         indexes=lambda node: range(first, first + len(items(node))),
@@ -100,29 +100,27 @@ REQUIRED_CALLS = (
     _edit(
         "LLVMModuleCreateWithNameInContext",
         edits.create_module,
-        CONTEXT,
+        takes.CONTEXT,
         takes_name=True,
         makes="module",
     ),
-    _edit(
-        "LLVMAddFunction", edits.add_function, parameters.MODULE, takes_name=True, makes="function"
-    ),
-    _edit("LLVMCreateBuilderInContext", edits.create_builder, CONTEXT, makes="builder"),
-    _new_block("LLVMAppendBasicBlockInContext", edits.append_block, CONTEXT, FUNCTION),
-    _edit("LLVMPositionBuilderAtEnd", edits.position, ANY_BUILDER, BLOCK),
+    _edit("LLVMAddFunction", edits.add_function, takes.MODULE, takes_name=True, makes="function"),
+    _edit("LLVMCreateBuilderInContext", edits.create_builder, takes.CONTEXT, makes="builder"),
+    _new_block("LLVMAppendBasicBlockInContext", edits.append_block, takes.CONTEXT, FUNCTION),
+    _edit("LLVMPositionBuilderAtEnd", edits.position, takes.ANY_BUILDER, BLOCK),
 )
 
 BLOCK_EDITS = (
     _new_block("LLVMAppendBasicBlock", edits.in_global_context(edits.append_block), FUNCTION),
-    _new_block("LLVMInsertBasicBlockInContext", edits.insert_block, CONTEXT, ATTACHED),
+    _new_block("LLVMInsertBasicBlockInContext", edits.insert_block, takes.CONTEXT, ATTACHED),
     _new_block("LLVMInsertBasicBlock", edits.in_global_context(edits.insert_block), ATTACHED),
-    _new_block("LLVMCreateBasicBlockInContext", edits.create_block, CONTEXT),
-    _edit("LLVMAppendExistingBasicBlock", edits.append_existing, FUNCTION, parameters.DETACHED),
+    _new_block("LLVMCreateBasicBlockInContext", edits.create_block, takes.CONTEXT),
+    _edit("LLVMAppendExistingBasicBlock", edits.append_existing, FUNCTION, takes.DETACHED),
     _edit(
         "LLVMInsertExistingBasicBlockAfterInsertBlock",
         edits.insert_existing,
-        parameters.BUILDER_IN_FUNCTION,
-        parameters.DETACHED,
+        takes.BUILDER_IN_FUNCTION,
+        takes.DETACHED,
     ),
     _edit("LLVMRemoveBasicBlockFromParent", edits.remove, ATTACHED),
     _edit("LLVMDeleteBasicBlock", edits.delete, ATTACHED),
@@ -131,133 +129,76 @@ BLOCK_EDITS = (
 )
 
 POSITIONINGS = (
-    _edit("LLVMPositionBuilderBefore", edits.position_before, ANY_BUILDER, ATTACHED_INSTRUCTION),
     _edit(
-        "LLVMPositionBuilder", edits.position, ANY_BUILDER, BLOCK, parameters.INSTRUCTION_OR_NULL
+        "LLVMPositionBuilderBefore",
+        edits.position_before,
+        takes.ANY_BUILDER,
+        takes.ATTACHED_INSTRUCTION,
+    ),
+    _edit(
+        "LLVMPositionBuilder", edits.position, takes.ANY_BUILDER, BLOCK, takes.INSTRUCTION_OR_NULL
     ),
     _edit(
         "LLVMPositionBuilderBeforeInstrAndDbgRecords",
         edits.position_before,
-        ANY_BUILDER,
-        ATTACHED_INSTRUCTION,
+        takes.ANY_BUILDER,
+        takes.ATTACHED_INSTRUCTION,
         since=DEBUG_RECORDS_SINCE,
     ),
     _edit(
         "LLVMPositionBuilderBeforeDbgRecords",
         edits.position,
-        ANY_BUILDER,
+        takes.ANY_BUILDER,
         BLOCK,
-        parameters.INSTRUCTION_OR_NULL,
+        takes.INSTRUCTION_OR_NULL,
         since=DEBUG_RECORDS_SINCE,
     ),
-    _edit("LLVMClearInsertionPosition", edits.position, ANY_BUILDER),
+    _edit("LLVMClearInsertionPosition", edits.position, takes.ANY_BUILDER),
 )
 
 ORDINARY_BUILDS = (
-    _build("LLVMBuildPhi", lambda s, b, name: build(s, b, "phi", name=name), named=True),
-    _build("LLVMBuildFence", lambda s, b: build(s, b, "fence")),
-    _edit(
-        "LLVMBuildAlloca",
-        lambda s, b, name: build(s, b, "alloca", name=name),
-        parameters.BUILDER_IN_FUNCTION,  # Its alignment comes from the module's data layout.
-        takes_name=True,
-        makes="instruction",
-    ),
-    _build(
-        "LLVMBuildLandingPad", lambda s, b, name: build(s, b, "landingpad", name=name), named=True
-    ),
-    _build(
-        "LLVMBuildAdd",
-        lambda s, b, left, right, name: build(s, b, "add", [left, right], name=name),
-        parameters.VARIABLE,
-        INTEGER,
-        named=True,
-    ),
-    _build(
-        "LLVMBuildFreeze",
-        lambda s, b, value, name: build(s, b, "freeze", [value], name=name),
-        INTEGER,
-        named=True,
-    ),
-    _build(
-        "LLVMBuildCall2",
-        lambda s, b, callee, values, name: build(s, b, "call", values, name=name),
-        FUNCTION,
-        parameters.INTEGERS,
-        named=True,
-    ),
+    _build("LLVMBuildPhi", "phi", named=True),
+    _build("LLVMBuildFence", "fence"),
+    # Its alignment comes from the module's data layout.
+    _build("LLVMBuildAlloca", "alloca", named=True, at=takes.BUILDER_IN_FUNCTION),
+    _build("LLVMBuildLandingPad", "landingpad", named=True),
+    _build("LLVMBuildAdd", "add", takes.VARIABLE, INTEGER, named=True),
+    _build("LLVMBuildFreeze", "freeze", INTEGER, named=True),
+    _build("LLVMBuildCall2", "call", FUNCTION, takes.INTEGERS, named=True),
 )
 
 TERMINATOR_BUILDS = (
-    _build("LLVMBuildUnreachable", lambda s, b: build(s, b, "unreachable")),
-    _build("LLVMBuildRetVoid", lambda s, b: build(s, b, "ret")),
-    _build("LLVMBuildRet", lambda s, b, value: build(s, b, "ret", [value]), INTEGER),
-    _build("LLVMBuildResume", lambda s, b, value: build(s, b, "resume", [value]), INTEGER),
-    _build("LLVMBuildBr", lambda s, b, target: build(s, b, "br", (), [target]), BLOCK),
-    _build(
-        "LLVMBuildCondBr",
-        lambda s, b, condition, *targets: build(s, b, "br", [condition], targets),
-        parameters.CONDITION,
-        BLOCK,
-        BLOCK,
-    ),
-    _build(
-        "LLVMBuildSwitch",
-        lambda s, b, value, default, reserved: build(
-            s, b, "switch", [value], [default], reserved=reserved
-        ),
-        INTEGER,
-        BLOCK,
-        COUNT,
-    ),
-    _build(
-        "LLVMBuildIndirectBr",
-        lambda s, b, reserved: build(s, b, "indirectbr", reserved=reserved),
-        COUNT,
-    ),
-    _build(
-        "LLVMBuildCatchSwitch",
-        lambda s, b, unwind, reserved, name: build(
-            s, b, "catchswitch", (), [unwind] if unwind else [], name, reserved
-        ),
-        parameters.BLOCK_OR_NULL,
-        COUNT,
-        named=True,
-    ),
-    _build(
-        "LLVMBuildInvoke2",
-        lambda s, b, callee, values, normal, unwind, name: build(
-            s, b, "invoke", values, [normal, unwind], name
-        ),
-        FUNCTION,
-        parameters.INTEGERS,
-        BLOCK,
-        BLOCK,
-        named=True,
-    ),
+    _build("LLVMBuildUnreachable", "unreachable"),
+    _build("LLVMBuildRetVoid", "ret"),
+    _build("LLVMBuildRet", "ret", INTEGER),
+    _build("LLVMBuildResume", "resume", INTEGER),
+    _build("LLVMBuildBr", "br", BLOCK),
+    _build("LLVMBuildCondBr", "br", takes.CONDITION, BLOCK, BLOCK),
+    _build("LLVMBuildSwitch", "switch", INTEGER, BLOCK, takes.COUNT),
+    _build("LLVMBuildIndirectBr", "indirectbr", takes.COUNT),
+    _build("LLVMBuildCatchSwitch", "catchswitch", takes.BLOCK_OR_NULL, takes.COUNT, named=True),
+    _build("LLVMBuildInvoke2", "invoke", FUNCTION, takes.INTEGERS, BLOCK, BLOCK, named=True),
 )
 
 VALUE_EDITS = (
-    _edit("LLVMInstructionRemoveFromParent", edits.remove, ATTACHED_INSTRUCTION),
-    _edit("LLVMInstructionEraseFromParent", edits.delete, ATTACHED_INSTRUCTION),
-    _edit(
-        "LLVMInsertIntoBuilder", edits.insert_instruction, BUILDER, parameters.DETACHED_INSTRUCTION
-    ),
+    _edit("LLVMInstructionRemoveFromParent", edits.remove, takes.ATTACHED_INSTRUCTION),
+    _edit("LLVMInstructionEraseFromParent", edits.delete, takes.ATTACHED_INSTRUCTION),
+    _edit("LLVMInsertIntoBuilder", edits.insert_instruction, BUILDER, takes.DETACHED_INSTRUCTION),
     _edit(
         "LLVMInsertIntoBuilderWithName",
         edits.insert_instruction,
         BUILDER,
-        parameters.DETACHED_INSTRUCTION,
+        takes.DETACHED_INSTRUCTION,
         takes_name=True,
     ),
-    _edit("LLVMSetSuccessor", edits.set_successor, TERMINATOR, INDEX, BLOCK),
-    _edit("LLVMSetCondition", edits.set_condition, parameters.CONDITIONAL, parameters.CONDITION),
-    _edit("LLVMAddCase", edits.add_case, parameters.SWITCH, parameters.CONSTANT, BLOCK),
-    _edit("LLVMAddDestination", edits.add_successor, parameters.INDIRECT_BRANCH, BLOCK),
-    _edit("LLVMAddHandler", edits.add_successor, parameters.CATCH_SWITCH, BLOCK),
-    _edit("LLVMAddIncoming", edits.add_incoming, PHI, parameters.INTEGERS, parameters.BLOCKS),
-    _edit("LLVMSetValueName2", edits.rename, parameters.NAMEABLE, takes_name=True),
-    _edit("LLVMGetParam", edits.get_parameter, FUNCTION, INDEX, makes="parameter"),
+    _edit("LLVMSetSuccessor", edits.set_successor, takes.TERMINATOR, takes.INDEX, BLOCK),
+    _edit("LLVMSetCondition", edits.set_condition, takes.CONDITIONAL, takes.CONDITION),
+    _edit("LLVMAddCase", edits.add_case, takes.SWITCH, takes.CONSTANT, BLOCK),
+    _edit("LLVMAddDestination", edits.add_successor, takes.INDIRECT_BRANCH, BLOCK),
+    _edit("LLVMAddHandler", edits.add_successor, takes.CATCH_SWITCH, BLOCK),
+    _edit("LLVMAddIncoming", edits.add_incoming, takes.PHI, takes.INTEGERS, takes.BLOCKS),
+    _edit("LLVMSetValueName2", edits.rename, takes.NAMEABLE, takes_name=True),
+    _edit("LLVMGetParam", edits.get_parameter, FUNCTION, takes.INDEX, makes="parameter"),
 )
 
 #: Shrinking prefers the earlier ones, so those that show the most come first.
@@ -265,47 +206,41 @@ QUERIES = (
     _query("LLVMGetBasicBlocks", FUNCTION, lambda function: function.children),
     _query("LLVMGetBasicBlockParent", BLOCK, lambda block: block.parent),
     _query("LLVMGetBasicBlockName", BLOCK, lambda block: block.known_name),
-    _query(
-        "LLVMGetInstructionParent", parameters.INSTRUCTION, lambda instruction: instruction.parent
-    ),
-    _query(
-        "LLVMGetNextInstruction", ATTACHED_INSTRUCTION, lambda instruction: instruction.neighbour(1)
-    ),
-    _query("LLVMGetNumSuccessors", TERMINATOR, lambda terminator: len(terminator.successors)),
-    _indexed("LLVMGetSuccessor", TERMINATOR, lambda terminator: terminator.successors),
-    _query("LLVMCountIncoming", PHI, lambda phi: len(phi.values)),
-    _indexed("LLVMGetIncomingBlock", PHI, lambda phi: phi.labels),
-    _indexed("LLVMGetIncomingValue", PHI, lambda phi: phi.values),
+    _query("LLVMGetInstructionParent", takes.INSTRUCTION, lambda each: each.parent),
+    _query("LLVMGetNextInstruction", takes.ATTACHED_INSTRUCTION, lambda each: each.neighbour(1)),
+    _query("LLVMGetNumSuccessors", takes.TERMINATOR, lambda terminator: len(terminator.successors)),
+    _indexed("LLVMGetSuccessor", takes.TERMINATOR, lambda terminator: terminator.successors),
+    _query("LLVMCountIncoming", takes.PHI, lambda phi: len(phi.values)),
+    _indexed("LLVMGetIncomingBlock", takes.PHI, lambda phi: phi.labels),
+    _indexed("LLVMGetIncomingValue", takes.PHI, lambda phi: phi.values),
     _query("LLVMGetInsertBlock", BUILDER, lambda builder: builder.parent),
     _query("LLVMCountBasicBlocks", FUNCTION, lambda function: len(function.children)),
     _query("LLVMGetFirstBasicBlock", FUNCTION, _first),
     _query("LLVMGetLastBasicBlock", FUNCTION, _last),
-    _query("LLVMGetEntryBasicBlock", parameters.DEFINITION, _first),
+    _query("LLVMGetEntryBasicBlock", takes.DEFINITION, _first),
     _query("LLVMGetNextBasicBlock", ATTACHED, lambda block: block.neighbour(1)),
     _query("LLVMGetPreviousBasicBlock", ATTACHED, lambda block: block.neighbour(-1)),
     _query("LLVMGetFirstInstruction", BLOCK, _first),
     _query("LLVMGetLastInstruction", BLOCK, _last),
     _query(
         "LLVMGetPreviousInstruction",
-        ATTACHED_INSTRUCTION,
-        lambda instruction: instruction.neighbour(-1),
+        takes.ATTACHED_INSTRUCTION,
+        lambda each: each.neighbour(-1),
     ),
     _query("LLVMGetBasicBlockTerminator", BLOCK, lambda block: _if_terminator(_last(block))),
-    _query("LLVMIsATerminatorInst", parameters.INSTRUCTION, _if_terminator),
-    _query("LLVMGetSwitchDefaultDest", parameters.SWITCH, lambda switch: switch.successors[0]),
-    _indexed("LLVMGetSwitchCaseValue", parameters.SWITCH, lambda switch: switch.labels, first=1),
-    _query("LLVMIsConditional", parameters.BRANCH, lambda branch: bool(branch.values)),
-    _query("LLVMGetCondition", parameters.CONDITIONAL, lambda branch: branch.values[0]),
-    _indexed("LLVMGetOperand", parameters.INSTRUCTION, lambda instruction: instruction.values),
-    _query("LLVMGetValueName2", parameters.LOCAL, lambda value: value.known_name),
+    _query("LLVMIsATerminatorInst", takes.INSTRUCTION, _if_terminator),
+    _query("LLVMGetSwitchDefaultDest", takes.SWITCH, lambda switch: switch.successors[0]),
+    _indexed("LLVMGetSwitchCaseValue", takes.SWITCH, lambda switch: switch.labels, first=1),
+    _query("LLVMIsConditional", takes.BRANCH, lambda branch: bool(branch.values)),
+    _query("LLVMGetCondition", takes.CONDITIONAL, lambda branch: branch.values[0]),
+    _indexed("LLVMGetOperand", takes.INSTRUCTION, lambda each: each.values),
+    _query("LLVMGetValueName2", takes.LOCAL, lambda value: value.known_name),
     _query("LLVMBasicBlockAsValue", BLOCK, lambda block: block),
     _query("LLVMValueAsBasicBlock", BLOCK, lambda block: block),
-    _query("LLVMValueIsBasicBlock", parameters.VALUE, _is_block),
-    _query(
-        "LLVMIsABasicBlock", parameters.VALUE, lambda value: value if _is_block(value) else None
-    ),
+    _query("LLVMValueIsBasicBlock", takes.VALUE, _is_block),
+    _query("LLVMIsABasicBlock", takes.VALUE, lambda value: value if _is_block(value) else None),
     _query("BlockContext", BLOCK, lambda block: block.context),
-    _query("Users", parameters.LOCAL, lambda value: value.users),
+    _query("Users", takes.LOCAL, lambda value: value.users),
 )
 
 BUILDS = (*ORDINARY_BUILDS, *TERMINATOR_BUILDS)

@@ -154,9 +154,9 @@ def build(
     state: State,
     builder: Node,
     opcode: str,
-    values: Sequence[Operand] = (),
-    successors: Sequence[Node] = (),
-    name: str = "",
+    values: Sequence[Operand],
+    successors: Sequence[Node],
+    name: str,
     reserved: int = 0,
 ) -> Node:
     require(opcode not in ("call", "invoke") or len(values) == PARAMETERS, "wrong argument count")

@@ -19,6 +19,7 @@ from llconform.cases.bitvector.program import (
 )
 from llconform.cases.bitvector.steps import KINDS, UNUSED, Op, Step
 from llconform.reference.bitvector import MAX_BIT
+from llconform.strategies.arguments import checked_names
 from llconform.strategies.bitvector.bit_distribution import BitDistribution, Run, Scale
 from llconform.strategies.choices import Choices
 
@@ -48,9 +49,8 @@ class Options:
         element_sizes: Sequence[int],
     ) -> Self:
         """Options from a caller's arguments, or a `ValueError` that says what is wrong."""
-        wanted, unwanted = frozenset(features) - {"set"}, frozenset(lacks)
-        if unknown := sorted((wanted | unwanted) - FEATURES.keys()):
-            raise ValueError(f"unknown features {unknown}; choose from {', '.join(FEATURES)}")
+        wanted = checked_names("features", features, ["set", *FEATURES]) - {"set"}
+        unwanted = checked_names("features", lacks, FEATURES)
         if not 0 <= max_bit <= MAX_BIT:
             raise ValueError(f"max_bit must be between 0 and {MAX_BIT}")
         if not element_sizes or not all(1 <= size <= MAX_ELEMENT_SIZE for size in element_sizes):

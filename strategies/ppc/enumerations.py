@@ -18,6 +18,7 @@ from llconform.cases.ppc.calls import (
     ReverseCase,
     RewriteCase,
     UpdateCase,
+    branch_on,
 )
 from llconform.cases.ppc.features import plain_instruction
 from llconform.reference.ppc.block import Instruction, implied_successors
@@ -32,7 +33,6 @@ from llconform.reference.ppc.conditions import (
     PREDICATES,
     Condition,
 )
-from llconform.reference.ppc.instr_info import InstrInfo
 from llconform.reference.ppc.opcodes import OPCODES
 
 Instructions = tuple[Instruction, ...]
@@ -113,7 +113,7 @@ def each_opcode() -> Iterator[Block]:
 def _every_condition() -> Iterator[Block]:
     """Each predicate with each register, alone and before a B."""
     for condition in CONDITIONS:
-        branch = InstrInfo(64 if "ctr8" in condition else 32).branch_on(condition, 2)
+        branch = branch_on(condition, 2)
         blocks = [(branch,), (branch, Instruction("B", block=3))]
         yield from product(blocks, subtargets_for(condition))
 

@@ -21,7 +21,7 @@ from llconform.suites.cfg.comparisons import (
 )
 from llconform.suites.cfg.families import GRAPHS, QUERIED, suite
 from llconform.suites.cfg.model import EVERY_BLOCK, members, model_of
-from llconform.suites.requirement import Inconclusive, Mismatch
+from llconform.suites.requirement import Declined, Mismatch
 
 
 @suite.requirement("cfg.dominators", Level.CORE, DOMINATORS, GRAPHS)
@@ -88,7 +88,7 @@ def ipdom_is_llvms(graph: Graph, answer: PostDominators, expected: PostDominator
 def roots_are_llvms(graph: Graph, answer: PostDominators, expected: PostDominators) -> None:
     """The roots are the exits and the block that LLVM picks in each infinite loop, in its order."""
     if answer.roots is UNSET:
-        raise Inconclusive
+        raise Declined
     if answer.roots != expected.roots:
         raise Mismatch(_part_of_tree(graph), "wrong roots", expected.roots, answer.roots)
 

@@ -7,7 +7,7 @@ from llconform.cases.outcomes import Level
 from llconform.suites.cfg.comparisons import without_dead
 from llconform.suites.cfg.families import GRAPHS, suite
 from llconform.suites.cfg.model import LoopModel, model_of
-from llconform.suites.requirement import Inconclusive, Mismatch, expect_equal
+from llconform.suites.requirement import Declined, Inconclusive, Mismatch, expect_equal
 
 #: What is at fault when each field of a loop is wrong.
 _AT_FAULT = {
@@ -38,17 +38,18 @@ def _has_loops(graph: Graph) -> bool:
 
 def _detailed(graph: Graph, answer: Loops, *fields: str) -> list[tuple[NaturalLoop, LoopModel]]:
     """Each loop with its model, if all have the right blocks and they give one of `fields`."""
+    given = [getattr(loop, field) is not UNSET for loop in answer.loops for field in fields]
+    # The details are defined for one loop per header, and not for one per back edge.
+    if given and (
+        not any(given) or len({each.header for each in answer.loops}) < len(answer.loops)
+    ):
+        raise Declined
     models = model_of(graph).loops
     pairs = [(loop, models[loop.header]) for loop in answer.loops if loop.header in models]
-    if len(pairs) != len(models):
-        raise Inconclusive
-    given = False
-    for loop, model in pairs:
-        if model.blocks != set(loop.blocks) and model.blocks != without_dead(graph, loop.blocks):
-            raise Inconclusive
-        for field in fields:
-            given |= getattr(loop, field) is not UNSET
-    if not given:
+    if len(pairs) != len(models) or any(
+        model.blocks != set(loop.blocks) and model.blocks != without_dead(graph, loop.blocks)
+        for loop, model in pairs
+    ):
         raise Inconclusive
     return pairs
 

@@ -11,14 +11,8 @@ from llconform.cases.gep.types import Array, Int, Structure, Vector
 from llconform.cases.outcomes import Level
 from llconform.strategies.gep.addresses import gep_case, ill_typed_case, offset_case, repaired
 from llconform.strategies.gep.terrain import Terrain
-from llconform.suites.gep.families import EVERYTHING, family, suite
-from llconform.suites.requirement import (
-    Controls,
-    Inconclusive,
-    Mismatch,
-    Requirement,
-    expect_equal,
-)
+from llconform.suites.gep.families import EVERYTHING, family, require, suite
+from llconform.suites.requirement import Controls, Declined, Mismatch, expect_equal
 
 _OPERANDS: Final = ("variable-index", "narrow-index")
 _TYPES = family("type", gep_case, also=EVERYTHING, golden=40, bulk=300)
@@ -48,18 +42,7 @@ for _feature, _also, _statement in (
     _cases = family(
         f"type-{_feature}", gep_case, about=[_feature], also=_OPERANDS + _also, golden=15
     )
-    suite.add(
-        Requirement(
-            f"gep.type.{_feature}",
-            _statement,
-            Level.CORE,
-            TYPE,
-            _cases,
-            has_result_type,
-            compares=True,
-            needs=frozenset([_feature]),
-        )
-    )
+    require(f"type.{_feature}", _statement, TYPE, _cases, has_result_type, [_feature])
 
 
 @suite.requirement("gep.type.result", Level.CORE, TYPE, _TYPES)
@@ -72,7 +55,7 @@ def result_type_is_right(case: GepCase, answer: GepTypes, expected: GepTypes) ->
 def indexed_type_is_right(case: GepCase, answer: GepTypes, expected: GepTypes) -> None:
     """The first index steps over the source type, and each later one picks an element of it."""
     if answer.indexed is None:
-        raise Inconclusive
+        raise Declined
     expect_equal("type.indexed", "indexed type", actual=answer.indexed, expected=expected.indexed)
 
 
@@ -120,18 +103,7 @@ def _require_offsets(
         bulk=bulk,
         examples=examples,
     )
-    suite.add(
-        Requirement(
-            f"gep.offset.{name}",
-            statement,
-            Level.CORE,
-            OFFSET,
-            cases,
-            has_offset,
-            compares=True,
-            needs=frozenset(about),
-        )
-    )
+    require(f"offset.{name}", statement, OFFSET, cases, has_offset, about)
 
 
 def _into_vector(context: Terrain) -> OffsetCase:

@@ -5,14 +5,16 @@ one feature fails few requirements. The `mixed` families draw on everything.
 """
 
 from collections.abc import Callable, Collection, Iterable
-from typing import Final, TypeVar
+from typing import Any, Final, TypeVar
 
+from llconform.cases.case import Operation
 from llconform.cases.declaration import Support
 from llconform.cases.gep import VOCABULARY
 from llconform.cases.gep.layouts import LayoutCase
+from llconform.cases.outcomes import Level
 from llconform.strategies.choices import Choices
 from llconform.strategies.gep.terrain import Terrain
-from llconform.suites.requirement import Family, Suite
+from llconform.suites.requirement import Family, Requirement, Suite
 
 suite = Suite("gep")
 
@@ -58,3 +60,17 @@ def family(
         bulk=bulk,
         examples=lambda support: [case.meant_for(support.llvm_version) for case in examples],
     )
+
+
+def require(
+    name: str,
+    statement: str,
+    operation: Operation[Any, Any],
+    cases: Family[Any],
+    compare: Callable[..., None],
+    needs: Iterable[str],
+    level: Level = Level.CORE,
+) -> None:
+    """For the requirements that are made from a table."""
+    id = f"gep.{name}"
+    suite.add(Requirement(id, statement, level, operation, cases, compare, True, frozenset(needs)))

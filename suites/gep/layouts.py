@@ -24,14 +24,8 @@ from llconform.cases.type_features import LAYOUT_FEATURES
 from llconform.strategies.gep.layout_strings import TARGET_LAYOUTS, near_layout
 from llconform.strategies.gep.terrain import Terrain
 from llconform.strategies.layouts import data_layout
-from llconform.suites.gep.families import EVERYTHING, everything_but, family, suite
-from llconform.suites.requirement import (
-    Controls,
-    Inconclusive,
-    Mismatch,
-    Requirement,
-    expect_equal,
-)
+from llconform.suites.gep.families import EVERYTHING, everything_but, family, require, suite
+from llconform.suites.requirement import Controls, Declined, Inconclusive, Mismatch, expect_equal
 
 # A wrong ABI alignment shows in alloc sizes and field offsets too, so all three share a name.
 _PADDING: Final = "padding"
@@ -41,7 +35,7 @@ def _expect_given(answer: Struct, expected: Struct, at_faults: dict[str, str]) -
     """Compare the fields that the answer has, in this order."""
     given = [name for name in at_faults if getattr(answer, name) is not None]
     if not given:
-        raise Inconclusive
+        raise Declined
     for name in given:
         actual, right = getattr(answer, name), getattr(expected, name)
         expect_equal(at_faults[name], f"`{name}`", actual=actual, expected=right)
@@ -190,23 +184,10 @@ def _require_layout_of(
         examples=[TypeCase(type=type) for type in examples],
     )
     preferred = f"The preferred alignments of {kind.replace('-', ' ')} are LLVM's."
-    for aspect, statement, level, operation, check in (
-        ("size", size, Level.CORE, SIZE, has_sizes),
-        ("alignment", alignment, Level.CORE, ALIGNMENT, has_alignment),
-        ("preferred-alignment", preferred, Level.EXACT, ALIGNMENT, has_preferred_alignment),
-    ):
-        suite.add(
-            Requirement(
-                f"gep.{aspect}.{kind}",
-                statement,
-                level,
-                operation,
-                cases,
-                check,
-                compares=True,
-                needs=frozenset(needs),
-            )
-        )
+    require(f"size.{kind}", size, SIZE, cases, has_sizes, needs)
+    require(f"alignment.{kind}", alignment, ALIGNMENT, cases, has_alignment, needs)
+    name = f"preferred-alignment.{kind}"
+    require(name, preferred, ALIGNMENT, cases, has_preferred_alignment, needs, Level.EXACT)
 
 
 _INTEGERS: Final = ("odd-integer", "wide-integer", "integer-alignment")

@@ -18,7 +18,7 @@ from llconform.suites.ppc.semantics import (
     steps_of,
     steps_on,
 )
-from llconform.suites.requirement import Inconclusive, expect_equal
+from llconform.suites.requirement import Declined, expect_equal
 
 _INSTRUCTION_BYTES = 4
 
@@ -84,7 +84,7 @@ def branches_as_asked(case: InsertCase, answer: Edit) -> None:
 def swaps_destinations(case: ReverseCase, answer: Reversal) -> None:
     """A reversed condition holds in exactly the states where the original does not."""
     if answer.failed:
-        raise Inconclusive
+        raise Declined
     _expect_reversal(case.bits, case.condition, answer)
 
 
@@ -94,7 +94,7 @@ def rewriting_keeps_the_meaning(case: RewriteCase, answer: Rewriting) -> None:
     if answer.removal is None or answer.insertion is None:
         gave_up = answer.analysis.failed or (answer.reversal and answer.reversal.failed)
         if gave_up and must_be_analyzable(case):
-            raise Inconclusive
+            raise Declined
         return  # There was nothing to rewrite.
     # Call by call, so that a failure names the hook that is to blame.
     expect_prediction(case, answer.analysis)

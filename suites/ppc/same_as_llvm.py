@@ -1,6 +1,7 @@
 """LLVM's own choices: every part of every answer, on valid MIR and on invalid."""
 
-from collections.abc import Callable
+from functools import partial
+from itertools import product
 from typing import Any
 
 from msgspec import Struct
@@ -40,44 +41,30 @@ def _expect_same(hook: str, actual: Struct, expected: Struct) -> None:
         raise Mismatch(at_fault, f"`{field}` differs from LLVM's", right, got)
 
 
-def _comparison(operation: Operation[Any, Any]) -> Callable[..., None]:
-    def same_as_llvm(case: SubtargetCase, answer: Struct, expected: Struct) -> None:
-        if answer != expected:
-            _expect_same(operation.name.removeprefix("ppc."), answer, expected)
-
-    return same_as_llvm
+def _same_as_llvm(hook: str, case: SubtargetCase, answer: Struct, expected: Struct) -> None:
+    if answer != expected:
+        _expect_same(hook, answer, expected)
 
 
-def _llvm_is_right(case: SubtargetCase) -> bool:
-    """Where it is not, `core` accepts any answer that is."""
-    return not case.meets_llvm_bug()
-
-
-for _operation, _statement in _STATEMENTS.items():
-    _prefix, _check = VALID[_operation].name, _comparison(_operation)
-    suite.add(
-        Requirement(
-            f"{_prefix}.same-as-llvm",
-            f"{_statement}.",
-            Level.EXACT,
-            _operation,
-            VALID[_operation],
-            _check,
-            compares=True,
-            concerns=_llvm_is_right,
-        )
-    )
-    if _operation in INVALID:
+for (_operation, _statement), (_families, _name, _ending, _needs) in product(
+    _STATEMENTS.items(),
+    [
+        (VALID, "same-as-llvm", ".", []),
+        (INVALID, "invalid-mir", ", even with stray instructions or successors.", ["invalid-mir"]),
+    ],
+):
+    if _operation in _families:
         suite.add(
             Requirement(
-                f"{_prefix}.invalid-mir",
-                f"{_statement}, even with stray instructions or successors.",
+                f"{VALID[_operation].name}.{_name}",
+                _statement + _ending,
                 Level.EXACT,
                 _operation,
-                INVALID[_operation],
-                _check,
+                _families[_operation],
+                partial(_same_as_llvm, _operation.part),
                 compares=True,
-                concerns=_llvm_is_right,
-                needs=frozenset({"invalid-mir"}),
+                needs=frozenset(_needs),
+                # Where LLVM's answer is wrong, `core` accepts any that is right.
+                concerns=lambda case: not case.meets_llvm_bug(),
             )
         )

@@ -7,11 +7,13 @@ import pytest
 from hypothesis import given, settings
 
 from llconform.adapters.reference.gep import Reference
-from llconform.cases.declaration import Support
+from llconform.cases.declaration import Declaration, Support
 from llconform.cases.gep import VOCABULARY
 from llconform.cases.gep.addresses import GepCase, OffsetCase
+from llconform.engine.oracle import reference_answer
 from llconform.engine.sources import nth_case
 from llconform.reduce.cases import reductions
+from llconform.strategies.choices import RandomChoices
 from llconform.strategies.gep import constant_geps, geps
 from llconform.strategies.layouts import data_layouts
 from llconform.strategies.types import type_size, types
@@ -77,3 +79,17 @@ def test_types_are_sized_and_small(type):
 def test_an_unknown_feature_is_refused(make):
     with pytest.raises(ValueError, match="features: vectr"):
         make(features=["vectr"])
+
+
+@pytest.mark.parametrize("id", ["gep.type.rejects", "gep.layout.rejects"])
+def test_every_rejection_has_valid_neighbours(id):
+    requirement = suite.requirements[id]
+    support = Support("gep", Declaration(name="", operations=()))
+    cases = [requirement.family.generate(RandomChoices(str(n)), support) for n in range(150)]
+    for case in filter(requirement.bears_on, cases):
+        answers = [
+            reference_answer(requirement.operation, each)
+            for each in requirement.controls.neighbours(case)
+        ]
+        assert answers and all(map(requirement.controls.is_accepted, answers))
+        assert not requirement.controls.is_accepted(reference_answer(requirement.operation, case))

@@ -1,11 +1,14 @@
 import pytest
 from command_line import fake, wait_until
 
+from llconform.adapters import host
 from llconform.adapters.implementation import Supervision
 from llconform.adapters.launch import launch
+from llconform.adapters.protocol import read_reply
 from llconform.adapters.smoke import smoke_test
 from llconform.cases.cfg import DOMINATORS, Dominators, Graph
 from llconform.cases.errors import CannotTest
+from llconform.cases.gep.layouts import Validity
 from llconform.cases.outcomes import Outcome
 
 STRICT = Supervision(timeout=2, memory_limit=200)
@@ -106,6 +109,11 @@ def test_a_name_cannot_start_a_line_of_a_log():
     with launch(fake(name="::a\n::error::b", version="1\r\x1b\u2028"), ["cfg"]) as running:
         assert running.declaration.name == "a\\n::error::b"
         assert running.declaration.version.isprintable()
+
+
+def test_bytes_that_are_not_utf8_in_an_answer_are_escaped():
+    line = host._reply_line(1, Validity(False, error="bad \udcff"))
+    assert read_reply(line, 1, Validity) == Validity(False, error="bad \\udcff")
 
 
 def test_stderr_alone_is_no_failure(cli):
