@@ -13,12 +13,13 @@ from typing import Final, NamedTuple
 from llconform.cases.declaration import Support
 from llconform.cases.exec import RUN, Execution, Run, Runs
 from llconform.cases.exec.outcomes import result_type
+from llconform.cases.exec.pairs import REFINES, Judgement, Pair
 from llconform.cases.exec.values import Input, Number, lanes_of
 from llconform.cases.outcomes import Level
 from llconform.reference.ir.execution import reals
 from llconform.reference.ir.model import FloatType
 from llconform.reference.ir.model.opcodes import FLOAT_PREDICATES, INTEGER_PREDICATES
-from llconform.strategies import corners
+from llconform.strategies import corners, refinement_pairs
 from llconform.strategies.choices import Choices, RandomChoices
 from llconform.strategies.exec import classic, generate_execution, generate_lone_operation
 from llconform.strategies.exec.classics import CLASSICS
@@ -369,7 +370,48 @@ _corners: Final = corner_family("exec.corners", corners.executions)
 
 @suite.requirement("exec.corners", Level.EXACT, RUN, _corners)
 def corners_give_their_results(case: Execution, answer: Runs, expected: Runs) -> None:
-    """A program that only just keeps its promises, or computes with bits that are left open, gives
-    the right value in every bit that is not.
+    """A program that only just satisfies its attributes, or computes with bits that are left open,
+    gives the right value in every bit that is not.
     """
     _is_right(case, answer, expected)
+
+
+_JUDGED: Final = {
+    "poison": "A result is poison exactly where the Language Reference says so, and no worse.",
+    "undefined": "An instruction is undefined exactly where the Language Reference says so.",
+    "attributes": "A broken attribute or piece of metadata is undefined, or gives poison.",
+    "choices": "For `undef`, `freeze` and floats, a target chooses only as its source could.",
+    "outside": "A target ends, calls and makes volatile accesses as its source does.",
+    "library": "The C library, and old forms of intrinsics, mean what passes take them to mean.",
+}
+
+
+def _is_judged_rightly(case: Pair, answer: Judgement) -> None:
+    right = "yes" if case.is_right else "no"
+    if answer.verdict != right:
+        message = f"wrong verdict under the rule {case.rule}"
+        raise Mismatch("refines", message, right, f"{answer.verdict} {answer.why}".strip())
+
+
+def _pair_family(topic: str) -> Family[Pair]:
+    """Fixed cases: there is nothing to record, or for a campaign to find."""
+
+    def pairs(*_: object) -> list[Pair]:
+        return [pair for rule in refinement_pairs.RULES[topic] for pair in rule]
+
+    return Family(
+        f"exec.refinement.{topic}",
+        lambda choices, _: choices.pick(pairs()),
+        golden=0,
+        drawn=0,
+        bulk=0,
+        exhaustive=pairs,
+        weight=0,
+    )
+
+
+for _name, _statement in _JUDGED.items():
+    _family = _pair_family(_name)
+    suite.add(
+        Requirement(_family.name, _statement, Level.CORE, REFINES, _family, _is_judged_rightly)
+    )

@@ -8,6 +8,7 @@ from msgspec import Struct
 from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM, Operation, Vocabulary
 from llconform.cases.exec.features import PROGRAM_FEATURES, features_of
 from llconform.cases.exec.outcomes import Run, padding, settled
+from llconform.cases.exec.pairs import REFINES
 from llconform.cases.exec.runnable import ENTRY, Runnable
 from llconform.cases.exec.values import Buffer, Input
 
@@ -62,4 +63,4 @@ RUN = Operation(
     ),
 )
 
-VOCABULARY = Vocabulary("exec", "Running a function", [RUN], features=PROGRAM_FEATURES)
+VOCABULARY = Vocabulary("exec", "Running a function", [RUN, REFINES], features=PROGRAM_FEATURES)

@@ -97,7 +97,7 @@ INSTRUCTIONS = [
     ("double", "call double @llvm.fmuladd.f64(double 1.0, double 1.0, double 1.0)", 1 << 62),
     ("double", "call double @llvm.fmuladd.f64(double 0.1, double 10.0, double -1.0)", "unknown"),
     ("double", "call double @llvm.sin.f64(double 1.0)", "unknown"),
-    ("i8", "call i8 @llvm.umul.fix.i8(i8 1, i8 1, i32 0)", "undecided"),
+    ("i8", "call i8 @llvm.umul.fix.i8(i8 6, i8 6, i32 2)", 9),
     ("i64", "call i64 @llvm.vscale.i64()", 1),
     ("<2 x i8>", "call <2 x i8> @llvm.stepvector.v2i8()", (0, 1)),
     ("ptr", "getelementptr i8, ptr null, i64 1", 1),
@@ -240,7 +240,7 @@ SEQUENCES = [
     ("i8", "br i1 undef, label %a, label %a; a: ret i8 0; ret i8 0", "undefined"),
     ("i8", "switch i8 poison, label %a []; a: ret i8 0; ret i8 0", "undefined"),
     ("i8", "indirectbr ptr null, [label %a]; a: ret i8 0; ret i8 0", "undefined"),
-    ("i8", "br label %a; a: ; br label %a", "undecided"),
+    ("i8", "br label %a; a: ; br label %a", "halted"),
     (
         "i1",
         "%n = fdiv float 0.0, 0.0; store float %n, ptr %q; %m = load float, ptr %q; "

@@ -11,13 +11,13 @@ from llconform.strategies.programs.lone import generate_operation
 from llconform.strategies.programs.recipes import RECIPES
 
 
-def covers(vague, exact):
-    if isinstance(vague, Unknown) and vague.doubt is Doubt.POISON and exact is POISON:
+def covers(loose, exact):
+    if isinstance(loose, Unknown) and loose.doubt is Doubt.POISON and exact is POISON:
         return True
-    if isinstance(vague, Unknown) and exact is not POISON:
+    if isinstance(loose, Unknown) and exact is not POISON:
         known, mask = (exact.known, exact.mask) if isinstance(exact, Unknown) else (exact, 0)
-        return not (known ^ vague.known | mask) & ~vague.mask
-    return vague == exact
+        return not (known ^ loose.known | mask) & ~loose.mask
+    return loose == exact
 
 
 def blurred(choices, type, value):
@@ -45,10 +45,10 @@ def test_result_covers_every_possibility(name):
         module, inputs, _ = generate_operation(choices, Options(inputs=3), name)
         types = module.get("main").value_type.parameters
         for arguments in inputs:
-            vague = [blurred(choices, *each) for each in zip(types, arguments, strict=True)]
-            (trace,) = run(module, "main", vague).traces
+            loose = [blurred(choices, *each) for each in zip(types, arguments, strict=True)]
+            (trace,) = run(module, "main", loose).traces
             for _ in range(3 if trace.ending is not Ending.UNDECIDED else 0):
-                exact = [mapped(*each, instance) for each in zip(types, vague, strict=True)]
+                exact = [mapped(*each, instance) for each in zip(types, loose, strict=True)]
                 (real,) = run(module, "main", exact).traces
-                assert real.ending is trace.ending, (vague, exact)
-                assert all(map(covers, scalars(trace.result), scalars(real.result))), (vague, exact)
+                assert real.ending is trace.ending, (loose, exact)
+                assert all(map(covers, scalars(trace.result), scalars(real.result))), (loose, exact)

@@ -3,32 +3,44 @@
 import math
 from types import SimpleNamespace
 
-from llconform.adapters.reference.exec import Reference
-from llconform.cases.exec import ENTRY, Run, Runs
+from llconform.adapters.adapter import answers
+from llconform.adapters.reference import ReferenceAdapter
+from llconform.cases.exec import RUN, Run, Runs
 from llconform.cases.exec.features import PROGRAM_FEATURES
 from llconform.cases.exec.outcomes import settled
-from llconform.cases.exec.values import arguments_of
-from llconform.reference.ir.execution import RULES, Pointer, reals, run
+from llconform.cases.exec.pairs import REFINES, Judgement
+from llconform.cases.exec.values import arguments_of, environment_of
+from llconform.reference.ir.execution import RULES, Comparison, Pointer, reals, run
 from llconform.reference.ir.execution.fast_math import arithmetic, operand_format, result
+from llconform.reference.ir.execution.matching import worst
 from llconform.reference.ir.execution.rules import lanewise, strict, width
 from llconform.reference.ir.execution.values import ones
 from llconform.reference.ir.layout.offsets import signed, unsigned
 from llconform.reference.ir.model import DOUBLE, EMPTY_ATTRIBUTE_LIST, FLOAT, I64, null_value
+from llconform.reference.ir.reader import read_module
 
 FAULTS = {}
 FUEL = 3000
 
 
-class Faulty(Reference):
+class Faulty(ReferenceAdapter):
     rules = RULES
 
     def module(self, case):
         return case.shared_module
 
+    @answers(RUN)
     def run(self, case):
         module = self.module(case)
         behaviours = (
-            run(module, ENTRY, arguments, version=case.llvm_version, rules=self.rules, fuel=FUEL)
+            run(
+                module,
+                case.entry,
+                arguments,
+                version=case.llvm_version,
+                rules=self.rules,
+                fuel=FUEL,
+            )
             for arguments in map(arguments_of, case.inputs)
         )
         # Where the defect derails the run, a real interpreter would give some number or other.
@@ -206,3 +218,23 @@ def nested_insertion_clears_its_neighbours(frame, op, aggregate, value):
 @misreading("ret", "stack call")
 def byval_is_not_copied(op):
     op.function.attributes = EMPTY_ATTRIBUTE_LIST
+
+
+# Judges of refinement that overlook one thing.
+
+
+def _overlooking(name, word):
+    @answers(REFINES)
+    def refines(self, case):
+        module = read_module(case.text.replace(word, " "), case.llvm_version)
+        pair = Comparison(module.get("src"), module.get("tgt"), version=case.llvm_version)
+        found = worst(pair.judge(arguments_of(each), environment_of(each)) for each in case.inputs)
+        return Judgement(found.verdict.value)
+
+    FAULTS[name] = type(name, (ReferenceAdapter,), {"refines": refines})
+
+
+_overlooking("JudgeWithoutNsw", " nsw ")
+_overlooking("JudgeWithoutTailCalls", " tail ")
+_overlooking("JudgeWithoutNoalias", " noalias ")
+_overlooking("JudgeWithoutVolatile", " volatile ")

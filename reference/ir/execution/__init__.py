@@ -4,9 +4,12 @@
     after = run(optimised, "f", [7, Buffer(bytes(16))])
     refines(after, before).verdict
 
-`opcodes` and `intrinsics` have one function for each operation, and `values` says what they work
-on. The interpreter never guesses: what the Language Reference leaves open stays `Unknown`, and a
-run that depends on it ends undecided.
+`Comparison` does the same for many inputs, in environments where declared functions act.
+
+`opcodes`, `intrinsics` and `library` have one function for each operation, and `values` says what
+they work on. `attributes` enforces what a module says of itself, and `outside` plays the functions
+that it only declares. The interpreter never guesses: what the Language Reference leaves open stays
+`Unknown`, and a run that depends on it ends undecided.
 """
 
 from llconform.reference.ir.execution.behaviour import Behaviour, Ending, ExternalCall, Trace

@@ -51,6 +51,7 @@ def store(
     if machine.history:
         aliasing.check_invariant(machine.history, place, data)
     _note(frame, op, place, len(data), data, volatile)
+    machine.changes += place.allocation.contents[place.offset : place.offset + len(data)] != data
     memory.write(place, data)
 
 

@@ -6,6 +6,7 @@ from typing import Final, cast
 from llconform.reference.ir.execution import access
 from llconform.reference.ir.execution.attributes import aliasing, effects
 from llconform.reference.ir.execution.attributes.values import apply_attributes
+from llconform.reference.ir.execution.cycles import watch
 from llconform.reference.ir.execution.dependencies import REWRITING_FLAGS
 from llconform.reference.ir.execution.machine import Frame, Machine
 from llconform.reference.ir.execution.memory import Life, Storage
@@ -24,6 +25,8 @@ from llconform.reference.ir.model import (
 )
 
 DEEPEST_CALL: Final = 100
+#: A run that has done so much work is watched for endless loops.
+_WATCHED_FROM: Final = 500
 #: Function attributes that change floating-point arithmetic, and their values that do not.
 _FLOAT_MODES: Final = {
     "denormal-fp-math": ("ieee", "ieee,ieee"),
@@ -129,7 +132,7 @@ def copied_by_value(
 def _run_blocks(frame: Frame) -> Datum:
     machine, value_of = frame.machine, frame.__getitem__
     rules, block, picker = machine.rules, frame.function.entry, machine.picker
-    op = cast(Instruction, block.first)
+    op, checkpoint = cast(Instruction, block.first), None
     try:
         while True:
             steps = 1
@@ -151,6 +154,8 @@ def _run_blocks(frame: Frame) -> Datum:
                 frame.at = op
                 return frame[op]
             op, block = _enter(frame, successor, block), successor
+            if machine.trace.work > _WATCHED_FROM:
+                checkpoint = watch(frame, block, checkpoint)
     except Exception:
         frame.at = op
         raise

@@ -25,7 +25,7 @@ def _by_name(view: View) -> Snapshot:
 class Ending(StrEnum):
     RETURNED = "returned"
     UNWOUND = "unwound"
-    #: It trapped, or a call never returned.
+    #: It trapped, a call never returned, or it loops for ever.
     HALTED = "halted"
     UNDEFINED = "undefined"
     UNDECIDED = "undecided"

@@ -7,7 +7,7 @@ from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
     known_and_mask,
-    moved_doubt,
+    moved_kind,
     ones,
     partly_known,
 )
@@ -18,7 +18,7 @@ def cut(value: Bits, bits: int, width: int) -> list[Bits]:
     if value is POISON or bits == width:
         return [value] * (bits // width)
     known, mask = known_and_mask(value)
-    doubt, piece = moved_doubt([value]), ones(width)
+    doubt, piece = moved_kind([value]), ones(width)
     return [
         partly_known(known >> start & piece, mask >> start & piece, doubt)
         for start in range(0, bits, width)
@@ -33,7 +33,7 @@ def joined(pieces: Sequence[Bits], width: int) -> Bits:
             return POISON
         piece_known, piece_mask = known_and_mask(piece)
         known, mask = known << width | piece_known, mask << width | piece_mask
-    return partly_known(known, mask, moved_doubt(pieces))
+    return partly_known(known, mask, moved_kind(pieces))
 
 
 def regrouped(lanes: Sequence[Bits], width: int, new_width: int) -> list[Bits]:

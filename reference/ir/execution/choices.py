@@ -16,7 +16,7 @@ from llconform.reference.ir.execution.values import (
     Doubt,
     Scalar,
     Unknown,
-    computed_doubt,
+    computed_kind,
     known_and_mask,
     one_of,
 )
@@ -113,7 +113,7 @@ def over_options(
     results = [compute(*each) for each in combinations]
     if is_complete:
         doubt = Doubt.POISON if cover.doubt is Doubt.POISON and POISON in results else None
-        cover = one_of(results, bits, doubt or min(computed_doubt(operands), Doubt.VARYING))
+        cover = one_of(results, bits, doubt or min(computed_kind(operands), Doubt.VARYING))
     return _gathered(results, cover, choices, is_complete=is_complete)
 
 

@@ -13,9 +13,9 @@ from llconform.reference.ir.execution.values import (
     Bits,
     Doubt,
     Unknown,
-    computed_doubt,
+    computed_kind,
     known_and_mask,
-    moved_doubt,
+    moved_kind,
     ones,
     partly_known,
     unknown,
@@ -35,7 +35,7 @@ def _low_bits(op: Op, result: int, a: Partial, b: Partial) -> Bits:
     """Carries only go up, so bits below the lowest unknown one are as in `result`."""
     either = known_and_mask(a)[1] | known_and_mask(b)[1]
     every = ones(width(op))
-    return partly_known(result & every, every & -(either & -either), computed_doubt((a, b)))
+    return partly_known(result & every, every & -(either & -either), computed_kind((a, b)))
 
 
 def _is_any_sum(op: Op, a: Partial, b: Partial) -> bool:
@@ -44,7 +44,7 @@ def _is_any_sum(op: Op, a: Partial, b: Partial) -> bool:
     is_undef = (
         isinstance(x, Unknown) and x.doubt is Doubt.UNDEF and x.mask == every for x in (a, b)
     )
-    return any(is_undef) and computed_doubt((a, b)) is not Doubt.POISON
+    return any(is_undef) and computed_kind((a, b)) is not Doubt.POISON
 
 
 def add(op: Op, a: Partial, b: Partial) -> Bits:
@@ -63,29 +63,35 @@ def sub(op: Op, a: Partial, b: Partial) -> Bits:
 
 def mul(op: Op, a: Partial, b: Partial) -> Bits:
     if 0 in (a, b):
-        return partly_known(0, 0, computed_doubt((a, b)))
+        return partly_known(0, 0, computed_kind((a, b)))
     if isinstance(a, Address) and isinstance(b, int):
         return linear(a.allocation, a.scale * b, a.offset * b, width(op))
+    number, other = (a, b) if isinstance(a, int) else (b, a)
+    if isinstance(number, int) and isinstance(other, Unknown) and other.mask & 1:
+        # An odd factor only permutes the values, and each factor of two clears a low bit.
+        every = ones(width(op))
+        doubt = other.doubt if other.mask == every else computed_kind([other])
+        return partly_known(0, every & -(number & -number), doubt)
     return _low_bits(op, bounds(a)[0] * bounds(b)[0], a, b)
 
 
 def and_(op: Op, a: Partial, b: Partial) -> Bits:
     (least_a, most_a), (least_b, most_b) = bounds(a), bounds(b)
     least = least_a & least_b
-    return partly_known(least, most_a & most_b & ~least, moved_doubt((a, b)))
+    return partly_known(least, most_a & most_b & ~least, moved_kind((a, b)))
 
 
 def or_(op: Op, a: Partial, b: Partial) -> Bits:
     (least_a, most_a), (least_b, most_b) = bounds(a), bounds(b)
     least = least_a | least_b
-    return partly_known(least, (most_a | most_b) & ~least, moved_doubt((a, b)))
+    return partly_known(least, (most_a | most_b) & ~least, moved_kind((a, b)))
 
 
 def xor(op: Op, a: Partial, b: Partial) -> Bits:
     if isinstance(a, Address) and b == ones(width(op)):
         return linear(a.allocation, -a.scale, ~a.offset, width(op))
     (known_a, mask_a), (known_b, mask_b) = known_and_mask(a), known_and_mask(b)
-    return partly_known(known_a ^ known_b, mask_a | mask_b, moved_doubt((a, b)))
+    return partly_known(known_a ^ known_b, mask_a | mask_b, moved_kind((a, b)))
 
 
 def shift(op: Op, a: Partial, amount: Partial) -> Bits | None:
@@ -93,7 +99,7 @@ def shift(op: Op, a: Partial, amount: Partial) -> Bits | None:
     if least >= bits:
         return POISON
     if not isinstance(amount, int):
-        doubt = computed_doubt((a, amount))
+        doubt = computed_kind((a, amount))
         return partly_known(0, ones(bits), doubt) if most < bits else None
     known, mask = known_and_mask(a)
     if op.opcode == "shl":
@@ -102,7 +108,7 @@ def shift(op: Op, a: Partial, amount: Partial) -> Bits | None:
         known, mask = known >> amount, mask >> amount
     else:
         known, mask = signed(known, bits) >> amount, signed(mask, bits) >> amount
-    doubt = computed_doubt([a]) if mask < 0 else moved_doubt([a])
+    doubt = computed_kind([a]) if mask < 0 else moved_kind([a])
     return partly_known(known & ones(bits), mask & ones(bits), doubt)
 
 
@@ -113,7 +119,7 @@ def resized(value: Bits, bits: int, new_bits: int) -> Bits:
     if isinstance(value, Address) and new_bits < bits:
         return linear(value.allocation, value.scale, value.offset, new_bits)
     known, mask = known_and_mask(value)
-    return partly_known(known & ones(new_bits), mask & ones(new_bits), moved_doubt([value]))
+    return partly_known(known & ones(new_bits), mask & ones(new_bits), moved_kind([value]))
 
 
 def resize(op: Op, a: Unknown) -> Bits:
@@ -123,4 +129,4 @@ def resize(op: Op, a: Unknown) -> Bits:
 def sext(op: Op, a: Unknown) -> Bits:
     known, mask = signed(a.known, width(op)), signed(a.mask, width(op))
     every = ones(result_width(op))
-    return partly_known(known & every, mask & every, computed_doubt([a]) if mask < 0 else a.doubt)
+    return partly_known(known & every, mask & every, computed_kind([a]) if mask < 0 else a.doubt)

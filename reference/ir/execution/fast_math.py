@@ -23,9 +23,9 @@ from llconform.reference.ir.execution.values import (
     Doubt,
     Scalar,
     Unknown,
-    computed_doubt,
+    computed_kind,
     known_and_mask,
-    moved_doubt,
+    moved_kind,
     ones,
     partly_known,
     unknown,
@@ -88,7 +88,7 @@ def under_flags(flags: frozenset[str], type: Type, value: Scalar) -> Scalar:
         if not known & ~sign and isinstance(value, int):
             return any_of((value, value ^ sign), type.bits)
         if not known & ~sign and not mask & sign:
-            cover = Unknown(0, mask | sign, computed_doubt([value]))
+            cover = Unknown(0, mask | sign, computed_kind([value]))
             return over_options(partial(under_flags, flags, type), [value], cover, type.bits)
     return value
 
@@ -198,14 +198,14 @@ def with_sign(type: FloatType, value: Bits, source: Bits, *, inverted: bool = Fa
     """`value` with the sign bit of `source`. No other bit changes, even in a NaN."""
     if value is POISON or source is POISON:
         return POISON
-    doubt, sign = computed_doubt((value, source)), 1 << (type.bits - 1)
+    doubt, sign = computed_kind((value, source)), 1 << (type.bits - 1)
     if type is PPC_FP128:
         return unknown(type.bits, doubt)
     (known, mask), (source_known, source_mask) = known_and_mask(value), known_and_mask(source)
     new_sign = (~source_known if inverted else source_known) & sign
     cover = partly_known(known & ~sign | new_sign, mask & ~sign | source_mask & sign, doubt)
     if value is source:
-        moved = partly_known(*known_and_mask(cover), moved_doubt([value]))
+        moved = partly_known(*known_and_mask(cover), moved_kind([value]))
         return cast(
             Bits,
             over_options(

@@ -46,6 +46,8 @@ class Machine:
         #: The objects with a lower serial were there before the function was called.
         self.started = 0
 
+        #: How many stores have changed memory.
+        self.changes = 0
         self.frames: list[Frame] = []
         #: The active calls whose attributes restrict them, outermost first.
         self.scopes: list[Scope] = []

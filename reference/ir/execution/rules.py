@@ -21,7 +21,7 @@ from llconform.reference.ir.execution.values import (
     Pointer,
     Scalar,
     Unknown,
-    computed_doubt,
+    computed_kind,
     known_and_mask,
     one_of,
     scalars,
@@ -125,7 +125,7 @@ def strict(
         return known_rule(op, *operands)  # type: ignore[return-value]
 
     def approximate(op: Op, *operands: Any) -> Scalar:
-        bits, doubt = result_width(op), computed_doubt(operands)
+        bits, doubt = result_width(op), computed_kind(operands)
         cover: Scalar | None = estimate(op, *operands) if estimate and not op.flags else None
         if cover is None:
             cover = unknown(bits, Doubt.POISON if can_poison or op.flags else doubt)

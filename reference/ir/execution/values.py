@@ -34,7 +34,7 @@ POISON: Final = PoisonValue.POISON
 
 
 class Doubt(IntEnum):
-    """What is in doubt about an `Unknown`, from the least to the most."""
+    """How indefinite an `Unknown` is, from the least to the most."""
 
     #: It is one value, the same at every use: a frozen poison, an address, the payload of a NaN.
     FIXED = 0
@@ -55,10 +55,10 @@ class Unknown:
     doubt: Doubt
 
     def __repr__(self) -> str:
-        kind = ("unknown", "undef", "perhaps undef", "perhaps poison")[self.doubt]
+        word = ("unknown", "undef", "perhaps undef", "perhaps poison")[self.doubt]
         if not self.known and not self.mask & (self.mask + 1) and self.mask.bit_length() % 8 == 0:
-            return kind
-        return f"{kind} ({self.known:#x} outside the bits {self.mask:#x})"
+            return word
+        return f"{word} ({self.known:#x} outside the bits {self.mask:#x})"
 
 
 @dataclass(slots=True)
@@ -98,7 +98,7 @@ def space_of(type: Type) -> int:
 
 
 def partly_known(known: int, mask: int, doubt: Doubt) -> int | Unknown:
-    """An `int` if that leaves nothing in doubt."""
+    """An `int` if that leaves nothing open."""
     return Unknown(known & ~mask, mask, doubt) if mask or doubt is Doubt.POISON else known
 
 
@@ -110,27 +110,27 @@ def known_and_mask(value: int | Unknown) -> tuple[int, int]:
     return (value, 0) if isinstance(value, int) else (value.known, value.mask)
 
 
-def moved_doubt(sources: Iterable[Scalar]) -> Doubt:
-    """The doubt about a value whose every bit is one bit of `sources`, used once."""
-    doubts = {source.doubt for source in sources if isinstance(source, Unknown)}
-    if doubts == {Doubt.FIXED, Doubt.UNDEF}:
+def moved_kind(sources: Iterable[Scalar]) -> Doubt:
+    """The kind of a value whose every bit is one bit of `sources`, used once."""
+    kinds = {source.doubt for source in sources if isinstance(source, Unknown)}
+    if kinds == {Doubt.FIXED, Doubt.UNDEF}:
         return Doubt.VARYING
-    return max(doubts, default=Doubt.FIXED)
+    return max(kinds, default=Doubt.FIXED)
 
 
-def computed_doubt(sources: Iterable[Scalar]) -> Doubt:
-    """The doubt about a value that is computed from `sources` in any other way."""
-    doubt = moved_doubt(sources)
+def computed_kind(sources: Iterable[Scalar]) -> Doubt:
+    """The kind of a value that is computed from `sources` in any other way."""
+    doubt = moved_kind(sources)
     return Doubt.VARYING if doubt is Doubt.UNDEF else doubt
 
 
 def one_of(candidates: Iterable[Scalar], bits: int, doubt: Doubt = Doubt.FIXED) -> Scalar:
-    """A scalar that covers all the candidates. `doubt` is about the choice among them."""
+    """A scalar that covers all the candidates. The last argument is the kind of the choice."""
     first, *others = candidates = list(candidates)
     if first is POISON or doubt is not Doubt.POISON:  # noqa: SIM102
         if all(other == first for other in others):
             return first
-    doubt = Doubt.POISON if POISON in candidates else max(doubt, computed_doubt(candidates))
+    doubt = Doubt.POISON if POISON in candidates else max(doubt, computed_kind(candidates))
     ever_one = ever_zero = 0
     for candidate in candidates:
         if isinstance(candidate, Pointer):

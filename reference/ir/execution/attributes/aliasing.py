@@ -23,6 +23,10 @@ from llconform.reference.ir.model import (
 #: The scopes that an access is in, and those that it does not alias.
 _Scopes: TypeAlias = tuple[frozenset[Metadata], frozenset[Metadata]]
 _DEEPEST_TYPE: Final = 64
+#: Passes rely on these too. A source that has them is never taken to be defined for certain.
+_UNCHECKED: Final = frozenset(
+    {"invariant.group", "llvm.access.group", "llvm.mem.parallel_loop_access", "noalias.addrspace"}
+)
 
 
 class AccessHistory:
@@ -65,18 +69,41 @@ def check_access(frame: Frame, op: Instruction, place: Pointer, size: int, *, wr
     if "alias.scope" in nodes or "noalias" in nodes:
         _check_scopes(frame, op, place, touched, writes)
     if tag := nodes.get("tbaa"):
-        history = history_of(frame.machine)
-        if any(
-            _types_differ(tag, each)
-            for each in history.conflicts(place.allocation, touched, writes)
-        ):
-            raise UndefinedBehaviour(f"{place} is accessed with two !tbaa types that do not alias")
-        history.record(place.allocation, tag, touched, touched * writes)
+        _check_type(frame.machine, tag, place, size, writes)
+    fields = _operands(nodes.get("tbaa.struct"))
+    for offset, length, field_tag in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
+        if isinstance(field_tag, MDNode) and _number(offset) + _number(length) <= size:
+            _check_type(
+                frame.machine, field_tag, place.moved(_number(offset)), _number(length), writes
+            )
     if "invariant.load" in nodes and not writes:
-        allocation, span = place.allocation, slice(place.offset, place.offset + size)
-        if allocation.initial and _differ(allocation.initial[span], allocation.contents[span]):
-            raise UndefinedBehaviour(f"an !invariant.load reads {place}, which has changed")
-        set_invariant(frame.machine, place, size, is_invariant=True)
+        _check_unchanged(frame.machine, place, size)
+    for kind in _UNCHECKED.intersection(nodes):
+        frame.machine.dispute(f"!{kind} is not checked")
+
+
+def _check_type(machine: Machine, tag: MDNode, place: Pointer, size: int, writes: bool) -> None:
+    history, touched, operands = history_of(machine), byte_mask(place.offset, size), _operands(tag)
+    # A type node that starts with its parent is in the format with sizes.
+    if len(operands) < 3 or isinstance(next(iter(_operands(operands[0])), None), MDNode):
+        machine.dispute("this format of !tbaa is not checked")
+        return
+    if any(
+        _types_differ(tag, each) for each in history.conflicts(place.allocation, touched, writes)
+    ):
+        raise UndefinedBehaviour(f"{place} is accessed with two !tbaa types that do not alias")
+    history.record(place.allocation, tag, touched, touched * writes)
+    if any(map(_number, operands[3:4])):
+        if writes:
+            raise UndefinedBehaviour(f"store to {place}, which !tbaa says is constant")
+        _check_unchanged(machine, place, size)
+
+
+def _check_unchanged(machine: Machine, place: Pointer, size: int) -> None:
+    allocation, span = place.allocation, slice(place.offset, place.offset + size)
+    if allocation.initial and _differ(allocation.initial[span], allocation.contents[span]):
+        raise UndefinedBehaviour(f"an invariant load reads {place}, which has changed")
+    set_invariant(machine, place, size, is_invariant=True)
 
 
 def set_invariant(machine: Machine, place: Pointer, size: int, *, is_invariant: bool) -> None:
@@ -132,11 +159,7 @@ def _path(type: Metadata | None, offset: int) -> list[tuple[Metadata, int]]:
 @lru_cache(maxsize=1024)
 def _types_differ(one: MDNode, other: MDNode) -> bool:
     """Whether neither tag's path passes through the other's base type at the other's offset."""
-    tags = [_operands(tag) for tag in (one, other)]
-    # A type node that starts with its parent is in the format with sizes, which is not checked.
-    if any(len(tag) < 3 or isinstance(next(iter(_operands(tag[0])), None), MDNode) for tag in tags):
-        return False
-    first, second = (_path(tag[0], _number(tag[2])) for tag in tags)
+    first, second = (_path(tag[0], _number(tag[2])) for tag in map(_operands, (one, other)))
     if not first or not second or first[-1][0] is not second[-1][0]:
         return False
     return first[0] not in second and second[0] not in first

@@ -23,6 +23,7 @@ from llconform.reference.ir.execution.memory import (
 from llconform.reference.ir.execution.stops import UndefinedBehaviour
 from llconform.reference.ir.execution.values import POISON, Datum, Pointer, scalars
 from llconform.reference.ir.model import (
+    NO_ATTRIBUTES,
     AttributeList,
     AttributeSet,
     Captures,
@@ -152,6 +153,9 @@ def enter(
     is_located = scope.argument_memory != scope.other_memory
     for index, argument in enumerate(arguments):
         given = attributes.parameter(index)
+        if site and "byval" in given:
+            # At a call site, they say what becomes of the original, and the callee has a copy.
+            given = NO_ATTRIBUTES
         if isinstance(argument, Pointer) and (is_located or given):
             binding = _bind(f"argument {index} of {name}", argument, given)
             scope.bindings.append(binding)

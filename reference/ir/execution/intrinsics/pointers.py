@@ -11,7 +11,7 @@ from llconform.reference.ir.execution.values import (
     Doubt,
     Pointer,
     Scalar,
-    computed_doubt,
+    computed_kind,
     known_and_mask,
     ones,
     space_of,
@@ -33,14 +33,14 @@ def ptrmask(frame: Frame, op: Call, pointers: Datum, masks: Datum) -> Datum:
             return POISON
         known, open_bits = known_and_mask(address)
         if not isinstance(mask, int) or open_bits & ~mask & ones(bits):
-            return unknown(layout.pointer_bits(space), computed_doubt((pointer, mask)))
+            return unknown(layout.pointer_bits(space), computed_kind((pointer, mask)))
         cleared = known & ~mask & ones(bits)
         if isinstance(pointer, Pointer):
             return pointer.moved(signed(-cleared, layout.index_bits(space)))
         return (
             known ^ cleared
             if isinstance(address, int)
-            else unknown(layout.pointer_bits(space), computed_doubt([pointer]))
+            else unknown(layout.pointer_bits(space), computed_kind([pointer]))
         )
 
     return across(op, masked, pointers, masks)

@@ -17,7 +17,7 @@ _STANDARD_OUTPUT: Final = ()
 
 def _emit(frame: Frame, stream: Datum, text: bytes) -> None:
     if text:
-        record_library_call(frame.machine, "fwrite", (stream, tuple(text)))
+        record_library_call(frame.machine, "fwrite", (stream, len(text), tuple(text)))
 
 
 def _formatted(

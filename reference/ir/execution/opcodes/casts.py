@@ -28,7 +28,7 @@ from llconform.reference.ir.execution.values import (
     Datum,
     Pointer,
     Scalar,
-    computed_doubt,
+    computed_kind,
     scalars,
     space_of,
     unknown,
@@ -39,7 +39,7 @@ from llconform.reference.ir.model import PointerType, VectorType
 
 @scalar_rule("trunc", estimates.resize)
 def trunc(op: Op, a: int) -> Bits:
-    """The low bits. `nuw` and `nsw` promise that the matching extension would undo it."""
+    """The low bits. `nuw` and `nsw` require that the matching extension would undo it."""
     bits = result_width(op)
     if "nuw" in op.flags and unsigned(a, bits) != a:
         return POISON
@@ -50,7 +50,7 @@ def trunc(op: Op, a: int) -> Bits:
 
 @scalar_rule("zext", estimates.resize)
 def zext(op: Op, a: int) -> Bits:
-    """Extend with zeros. `nneg` promises that the operand is not negative."""
+    """Extend with zeros. `nneg` requires that the operand is not negative."""
     return POISON if "nneg" in op.flags and signed(a, width(op)) < 0 else a
 
 
@@ -96,7 +96,7 @@ def fptosi(op: Op, a: int) -> Bits:
 
 @scalar_rule("uitofp")
 def uitofp(op: Op, a: int) -> Bits:
-    """The float nearest an unsigned number. `nneg` promises that its top bit is clear."""
+    """The float nearest an unsigned number. `nneg` requires that its top bit is clear."""
     if "nneg" in op.flags and signed(a, width(op)) < 0:
         return POISON
     return result(op, reals.exact(a))
@@ -143,7 +143,7 @@ def addrspacecast(frame: Frame, op: Op, pointers: Datum) -> Datum:
     def convert(pointer: Scalar) -> Scalar:
         if pointer is POISON or (isinstance(pointer, Pointer) and pointer.is_in_bounds):
             return pointer
-        return unknown(frame.layout.size_in_bits(op.type.scalar), computed_doubt([pointer]))
+        return unknown(frame.layout.size_in_bits(op.type.scalar), computed_kind([pointer]))
 
     return across(op, convert, pointers)
 

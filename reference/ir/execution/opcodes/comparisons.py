@@ -21,7 +21,7 @@ from llconform.reference.ir.execution.values import (
     Pointer,
     Scalar,
     Unknown,
-    computed_doubt,
+    computed_kind,
     known_and_mask,
     partly_known,
     space_of,
@@ -41,7 +41,7 @@ _RELATIONS: Final[dict[str, Callable[..., bool]]] = {
 
 @rule("icmp")
 def icmp(frame: Frame, op: Compare, left: Datum, right: Datum) -> Datum:
-    """Whether two integers or addresses are so related. `samesign` promises equal sign bits."""
+    """Whether two integers or addresses are so related. `samesign` requires equal sign bits."""
     type = op.operands[0].type.scalar
     if isinstance(type, PointerType):
         return across(op, lambda a, b: _compare_pointers(frame, op, a, b), left, right)
@@ -74,14 +74,14 @@ def _address_and_zero(op: Compare, a: Bits, b: Bits) -> int | None:
 
 def _flipped(value: int | Unknown, bias: int) -> int | Unknown:
     known, mask = known_and_mask(value)
-    return partly_known(known ^ bias, mask, computed_doubt([value])) if bias else value
+    return partly_known(known ^ bias, mask, computed_kind([value])) if bias else value
 
 
 def _compare_unknowns(op: Compare, bits: int, a: int | Unknown, b: int | Unknown) -> Bits:
     holds = _RELATIONS[op.predicate[-2:]]
     (known_a, mask_a), (known_b, mask_b) = known_and_mask(a), known_and_mask(b)
     signs_may_differ = (known_a ^ known_b | mask_a | mask_b) >> (bits - 1)
-    doubt = Doubt.POISON if "samesign" in op.flags and signs_may_differ else computed_doubt((a, b))
+    doubt = Doubt.POISON if "samesign" in op.flags and signs_may_differ else computed_kind((a, b))
     if op.predicate not in ("eq", "ne"):
         answers = {holds(x, y) for x in bounds(a) for y in bounds(b)}
     elif isinstance(difference := combined(a, b, -1, bits), int):
@@ -110,7 +110,7 @@ def _compare_pointers(frame: Frame, op: Compare, a: Scalar, b: Scalar) -> Bits:
     left, right = (resized(address_of(each, space, frame.layout), whole, bits) for each in (a, b))
     is_numeric = isinstance(left, int) and isinstance(right, int)
     if has_object and not (is_numeric or varies(a) or varies(b)):
-        return unknown(1, Doubt.POISON if op.flags else computed_doubt((a, b)))
+        return unknown(1, Doubt.POISON if op.flags else computed_kind((a, b)))
     return _compare_bits(op, bits, left, right)
 
 

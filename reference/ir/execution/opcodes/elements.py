@@ -15,7 +15,7 @@ from llconform.reference.ir.execution.values import (
     Doubt,
     Scalar,
     Unknown,
-    computed_doubt,
+    computed_kind,
     one_of,
 )
 from llconform.reference.ir.model import ConstantExpr, ExtractValue, InsertValue, ShuffleVector
@@ -23,8 +23,8 @@ from llconform.reference.ir.model import ConstantExpr, ExtractValue, InsertValue
 Vector: TypeAlias = tuple[Scalar, ...]
 
 
-def _index_doubt(index: Unknown, vector: Vector) -> Doubt:
-    return Doubt.POISON if bounds(index)[1] >= len(vector) else computed_doubt([index])
+def _index_kind(index: Unknown, vector: Vector) -> Doubt:
+    return Doubt.POISON if bounds(index)[1] >= len(vector) else computed_kind([index])
 
 
 @rule("extractelement")
@@ -32,7 +32,7 @@ def extractelement(frame: Frame, op: Op, vector: Vector, index: Bits) -> Datum:
     """One lane; poison if there is no such lane."""
     if isinstance(index, Unknown):
         bits = frame.layout.size_in_bits(op.type)
-        cover = one_of(vector, bits, _index_doubt(index, vector))
+        cover = one_of(vector, bits, _index_kind(index, vector))
         return over_options(
             lambda at: cast(Scalar, extractelement(frame, op, vector, at)), [index], cover, bits
         )
@@ -45,7 +45,7 @@ def insertelement(frame: Frame, op: Op, vector: Vector, value: Scalar, index: Bi
     if isinstance(index, Unknown):
         if bounds(index)[1] >= len(vector) and index.doubt is Doubt.UNDEF:
             return (POISON,) * len(vector)
-        bits, doubt = frame.layout.size_in_bits(op.type.scalar), _index_doubt(index, vector)
+        bits, doubt = frame.layout.size_in_bits(op.type.scalar), _index_kind(index, vector)
         return tuple(one_of((lane, value), bits, doubt) for lane in vector)
     if index is POISON or index >= len(vector):
         return (POISON,) * len(vector)

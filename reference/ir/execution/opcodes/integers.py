@@ -28,7 +28,7 @@ from llconform.reference.ir.layout.offsets import signed, unsigned
 
 
 def _wrapped(op: Op, compute: Callable[[int, int], int], a: int, b: int) -> Bits:
-    """The low bits of the exact result. `nuw` and `nsw` promise that they are all of it."""
+    """The low bits of the exact result. `nuw` and `nsw` require that they are all of it."""
     bits, exact = width(op), compute(a, b)
     result = unsigned(exact, bits)
     if "nuw" in op.flags and result != exact:
@@ -101,14 +101,14 @@ def _truncated_division(a: int, b: int) -> tuple[int, int]:
 
 @_division("udiv", is_signed=False)
 def udiv(op: Op, a: int, b: int) -> Bits:
-    """The unsigned quotient. `exact` promises that there is no remainder."""
+    """The unsigned quotient. `exact` requires that there is no remainder."""
     quotient, remainder = divmod(a, b)
     return POISON if remainder and "exact" in op.flags else quotient
 
 
 @_division("sdiv", is_signed=True)
 def sdiv(op: Op, a: int, b: int) -> Bits:
-    """The signed quotient, rounded towards zero. `exact` promises that there is no remainder."""
+    """The signed quotient, rounded towards zero. `exact` requires that there is no remainder."""
     bits = width(op)
     quotient, remainder = _truncated_division(signed(a, bits), signed(b, bits))
     return POISON if remainder and "exact" in op.flags else unsigned(quotient, bits)
@@ -130,7 +130,7 @@ def srem(op: Op, a: int, b: int) -> Bits:
 
 @scalar_rule("shl", estimates.shift, can_poison=True)
 def shl(op: Op, a: int, amount: int) -> Bits:
-    """Shift left. `nuw` and `nsw` promise that the matching right shift would undo it."""
+    """Shift left. `nuw` and `nsw` require that the matching right shift would undo it."""
     if amount >= width(op):
         return POISON
     return _wrapped(op, lambda number, _: number << amount, a, amount)
@@ -138,7 +138,7 @@ def shl(op: Op, a: int, amount: int) -> Bits:
 
 @scalar_rule("lshr", estimates.shift, can_poison=True)
 def lshr(op: Op, a: int, amount: int) -> Bits:
-    """Shift right, filling with zeros. `exact` promises that only zeros are lost."""
+    """Shift right, filling with zeros. `exact` requires that only zeros are lost."""
     if amount >= width(op) or ("exact" in op.flags and a & ones(amount)):
         return POISON
     return a >> amount
@@ -146,7 +146,7 @@ def lshr(op: Op, a: int, amount: int) -> Bits:
 
 @scalar_rule("ashr", estimates.shift, can_poison=True)
 def ashr(op: Op, a: int, amount: int) -> Bits:
-    """Shift right, filling with the sign. `exact` promises that only zeros are lost."""
+    """Shift right, filling with the sign. `exact` requires that only zeros are lost."""
     bits = width(op)
     if amount >= bits or ("exact" in op.flags and a & ones(amount)):
         return POISON
@@ -161,7 +161,7 @@ def and_(op: Op, a: int, b: int) -> Bits:
 
 @scalar_rule("or", estimates.or_)
 def or_(op: Op, a: int, b: int) -> Bits:
-    """The bits that are set in either. `disjoint` promises that none is set in both."""
+    """The bits that are set in either. `disjoint` requires that none is set in both."""
     return POISON if "disjoint" in op.flags and a & b else a | b
 
 

@@ -14,7 +14,7 @@ from llconform.reference.ir.execution.values import (
     Pointer,
     Scalar,
     Unknown,
-    computed_doubt,
+    computed_kind,
     space_of,
     unknown,
 )
@@ -39,14 +39,14 @@ def _moved(frame: Frame, op: GetElementPtr, base: Scalar, indices: Sequence[Scal
         if isinstance(index, int)
     ]
     if isinstance(base, Unknown) or len(known) < len(indices):
-        doubt = Doubt.POISON if op.flags else computed_doubt((base, *indices))
+        doubt = Doubt.POISON if op.flags else computed_kind((base, *indices))
         bits = layout.pointer_bits(space)
         each = lambda base, *indices: _moved(frame, op, base, indices)  # noqa: E731
         return over_options(each, (base, *indices), unknown(bits, doubt), bits)
 
     terms, bits = list(offsets.terms(layout, op.source_type, known)), layout.index_bits(space)
     offset = offsets.offset(terms, bits)
-    broken = _breaks_promise(frame, op, base, terms, bits) if op.flags else False
+    broken = _breaks_flags(frame, op, base, terms, bits, any(indices)) if op.flags else False
     if broken is None:
         return unknown(layout.pointer_bits(space), Doubt.POISON)
     if broken:
@@ -58,8 +58,13 @@ def _moved(frame: Frame, op: GetElementPtr, base: Scalar, indices: Sequence[Scal
     return frame.machine.placement.pointer(address, space) if base else address
 
 
-def _breaks_promise(
-    frame: Frame, op: GetElementPtr, base: Pointer | int, terms: Sequence[Term], bits: int
+def _breaks_flags(
+    frame: Frame,
+    op: GetElementPtr,
+    base: Pointer | int,
+    terms: Sequence[Term],
+    bits: int,
+    has_index: bool,
 ) -> bool | None:
     """Whether the flags make the result poison. None if that depends on where objects lie."""
     flags = NoWrap("inbounds" in op.flags, "nusw" in op.flags, "nuw" in op.flags)
@@ -76,7 +81,7 @@ def _breaks_promise(
     if inside and all(0 <= signed(*index) <= max(size, 1) for index, _ in terms):
         return False
     if not inside and not any(steps):
-        if flags.inbounds and not all(getattr(each, "is_null", True) for each in op.operands[1:]):
+        if flags.inbounds and has_index:
             return True
         # Before LLVM 17, `inbounds` asked for a base in bounds even with no offset.
         return False if frame.version >= 17 or not flags.inbounds else None

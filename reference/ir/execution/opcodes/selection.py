@@ -12,7 +12,7 @@ from llconform.reference.ir.execution.values import (
     Doubt,
     Scalar,
     Unknown,
-    computed_doubt,
+    computed_kind,
     filled,
     mapped,
     one_of,
@@ -44,7 +44,7 @@ def _choose(frame: Frame, type: Type, condition: Scalar, if_true: Datum, if_fals
         return if_true if condition else if_false
     if condition is POISON:
         return filled(type, lambda _: POISON, frame.layout.vscale)
-    others, doubt = scalars(if_false), computed_doubt([condition])
+    others, doubt = scalars(if_false), computed_kind([condition])
 
     def either(type: Type, one: Scalar) -> Scalar:
         other, bits = next(others), frame.layout.size_in_bits(type)

@@ -93,7 +93,7 @@ def _outcome(request: Request, random: Random | None) -> Outcome:
     if not request.changes_state and effects.is_in_force(machine, "mustprogress"):
         may_halt = False
     if may_unwind:
-        odds = 0.4 if isinstance(request.op, Invoke) else 0.08
+        odds = 0.4 if isinstance(request.op, Invoke) else 0.15
         if machine.environment.unwinds or (random and random.random() < odds):
             return Outcome.UNWIND
     if request.has("noreturn"):

@@ -1,0 +1,93 @@
+"""What a caller of `Comparison` relies on, beyond the verdicts of `exec.refinement`."""
+
+import pytest
+
+from llconform.reference.ir.execution import (
+    UNDEF,
+    Buffer,
+    Comparison,
+    Environment,
+    Reference,
+    Verdict,
+)
+from llconform.reference.ir.reader import read_module
+
+
+def compared(head, source, target, top="", **options):
+    type, parameters = head.split(" ", 1)
+    functions = (
+        f"define {type} @{name}{parameters} {{\n{body}\n}}"
+        for name, body in (("src", source), ("tgt", target))
+    )
+    module = read_module("\n".join([top, *functions]).replace(";", "\n"))
+    return Comparison(module.get("src"), module.get("tgt"), **options)
+
+
+def test_poison_is_traced_to_the_instruction_that_makes_it():
+    body = "%a = add {} i8 %x, 1; %b = mul i8 %a, 3; %c = udiv i8 1, %b; ret i8 %c"
+    explanation = compared("i8 (i8 %x)", body.format(""), body.format("nsw")).explain([127])
+    assert explanation.source == "returns 0"
+    assert explanation.target.startswith("undefined behaviour: division by")
+    assert explanation.first_difference == "%a is poison, and was -128"
+    assert "stops at `%c = udiv`" in explanation.cause
+    assert "poison comes from `%a = add nsw` in @tgt, on 127, 1" in explanation.cause
+
+
+def test_a_yes_says_whether_it_is_vacuous_or_sampled():
+    body = "%d = udiv i8 1, %x; %f = freeze i32 poison; ret i32 %f"
+    pair = compared("i32 (i8 %x)", body, body)
+    undefined, defined = pair.judge([0]), pair.judge([1])
+    assert undefined.verdict is defined.verdict is Verdict.YES
+    assert (undefined.is_vacuous, undefined.is_sampled) == (True, False)
+    assert (defined.is_vacuous, defined.is_sampled) == (False, True)
+
+
+def test_an_input_sets_globals_and_pointers_in_memory():
+    source = "%p = load ptr, ptr @slot; store i8 1, ptr @g; %r = load i8, ptr %p; ret i8 %r"
+    target = "%p = load ptr, ptr @slot; %r = load i8, ptr %p; store i8 1, ptr @g; ret i8 %r"
+    pair = compared("i8 ()", source, target, "@g = global i8 0; @slot = global ptr null")
+
+    def verdict(to):
+        slot = Buffer(bytes(8), pointers=((0, Reference(to)),))
+        return pair.judge([], Environment(1, {"slot": slot}, {"other": Buffer(b"\7")})).verdict
+
+    assert {each.name for each in pair.variables} == {"g", "slot"}
+    assert (verdict("other"), verdict("@g")) == (Verdict.YES, Verdict.NO)
+
+
+@pytest.mark.parametrize(("keeps_internals", "verdict"), [(False, "yes"), (True, "no")])
+def test_internal_variables_are_observed_on_request(keeps_internals, verdict):
+    top, source = "@g = internal global i8 0", "store i8 1, ptr @g; ret void"
+    pair = compared("void ()", source, "ret void", top, keeps_internals=keeps_internals)
+    assert pair.judge([]).verdict == verdict
+
+
+def test_vscales_keep_to_the_function_s_range():
+    body = "%r = call i8 @llvm.vscale.i8(); ret i8 %r"
+    assert compared("i8 () vscale_range(2,4)", body, body).vscales == (2, 4)
+    assert compared("i8 ()", "ret i8 0", "ret i8 0").vscales == (1,)
+
+
+@pytest.mark.parametrize("arguments", [[], [(1, 2)], [Buffer(b"")], [Reference(0)]])
+def test_an_input_that_does_not_fit_is_an_error(arguments):
+    with pytest.raises(ValueError, match="argument"):
+        compared("i8 (i8 %x)", "ret i8 0", "ret i8 0").judge(arguments)
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "reason"),
+    [
+        (
+            "declare i8 @llvm.x86.unheard.of()",
+            "%r = call i8 @llvm.x86.unheard.of()",
+            "@llvm.x86.unheard.of is not",
+        ),
+        ("declare i8 @llvm.smax.i8(i8)", "%r = call i8 @llvm.smax.i8(i8 1)", "this form of call"),
+        ("declare i8 @atoi(ptr)", "%r = call i8 @atoi(ptr null)", "what @atoi does"),
+        ("", '%r = call i8 asm "nop", "=r"()', "inline assembly"),
+    ],
+)
+def test_what_is_not_modelled_is_inconclusive_with_the_reason(top, body, reason):
+    found = compared("i8 (i8 %x)", f"{body}; ret i8 %r", f"{body}; ret i8 77", top).judge([UNDEF])
+    assert found.verdict is Verdict.INCONCLUSIVE
+    assert reason in found.why
