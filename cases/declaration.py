@@ -58,6 +58,7 @@ class Support:
             return {name.partition(".")[2] for name in names if suite_of(name) == suite}
 
         declarable = frozenset(vocabulary(suite).features)
+        self.passes = frozenset(declaration.passes)
         self.llvm_version = declaration.llvm_version
         self.oldest_llvm_version = declaration.oldest_llvm_version or declaration.llvm_version
         self.features = frozenset(ours(declaration.features) or declarable) - ours(
@@ -74,7 +75,13 @@ class Support:
         keywords = sorted(self.lacks_in_ir & KEYWORDS)
         self._lacking_keyword = any_keyword(keywords) if keywords else None
         versions = self.oldest_llvm_version, self.llvm_version
-        self._key = suite, versions, self.lacks | self.lacks_in_ir, frozenset(self.limits.items())
+        self._key = (
+            suite,
+            versions,
+            self.passes,
+            self.lacks | self.lacks_in_ir,
+            frozenset(self.limits.items()),
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Support) and self._key == other._key

@@ -84,7 +84,8 @@ def _with_declarations(text: str) -> str:
     return f"{text}{_DEBUG_VERSION}\n" if "!DI" in text else text
 
 
-def _as_written(source: str, version: int) -> str:
+def as_written(source: str, version: int) -> str:
+    """Tidied, and with the pointers of that version."""
     lines = (line.rstrip() for line in source.splitlines() if line.strip())
     tidy = re.sub(r"(?m)^  ([\w.]+:)$", r"\1", "\n".join(lines)) + "\n"
     return tidy if version <= LAST_TYPED_POINTER_VERSION else _TYPED_POINTER.sub(r"ptr\1", tidy)
@@ -113,7 +114,7 @@ def module_text(fragment: str, version: int) -> str:
     try:
         module = read_with_full_names(source, version)
     except InvalidError:
-        return _as_written(source, version)
+        return as_written(source, version)
     printed = print_module(module, version).lstrip()
     faults = {each.rule for each in admit(module, version)}
-    return printed if diagnose(printed, version).faults == faults else _as_written(source, version)
+    return printed if diagnose(printed, version).faults == faults else as_written(source, version)

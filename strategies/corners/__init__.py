@@ -59,7 +59,17 @@ def _shared(
         runs = [cases[: eras.count(False)], cases[eras.count(False) :]]
     else:
         return cases
-    return [replace(run[0], last_llvm_version=run[-1].llvm_version) for run in runs]
+    return [each for run in runs for each in _joined(run)]
+
+
+def _joined(run: list[TextT]) -> list[TextT]:
+    """One case for them all, unless a version between them has another verdict."""
+    first, last = run[0], run[-1].llvm_version
+    between = set(range(first.llvm_version, last)).difference(TESTED_VERSIONS)
+    valid = diagnose(first.text, first.llvm_version).verdict.valid
+    if any(diagnose(first.text, each).verdict.valid != valid for each in between):
+        return run
+    return [replace(first, last_llvm_version=last)]
 
 
 def _source(text: str, version: int) -> Source:

@@ -13,7 +13,7 @@ from typing import Final, NamedTuple
 from llconform.cases.declaration import Support
 from llconform.cases.ir_text import FEATURES
 from llconform.cases.ir_text.keywords import keywords_in
-from llconform.cases.verify.fragments import completed, read_with_full_names
+from llconform.cases.verify.fragments import as_written, completed, read_with_full_names
 from llconform.cases.verify.specimens.templates import alternatives
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.reader import ReadError
@@ -82,7 +82,10 @@ def examples_of(line: str, version: int) -> Iterator[Example]:
                 for value in (*function.arguments, *function, *function.instructions()):
                     value.name = value.name if feature in _NAMING else ""
             if not admit(module, version):
-                text = written if feature == EDGE_CASE else print_module(module, version)
+                is_edge_case = feature == EDGE_CASE
+                text = (
+                    as_written(written, version) if is_edge_case else print_module(module, version)
+                )
                 yield Example(feature, version, text)
 
 

@@ -32,6 +32,7 @@ _SOUND: Final = {
     "DICompileUnit": {"language": "1"},
     "DICompositeType": {"tag": "1", "baseType": "!3"},
     "DIDerivedType": {"tag": "15"},
+    "DIFixedPointType": {"encoding": "13"},
     "DIGenericSubrange": {"count": "1", "lowerBound": "1", "stride": "1"},
     "DIGlobalVariable": {"name": '"g"', "type": "!3"},
     "DIGlobalVariableExpression": {"var": "!4", "expr": "!DIExpression()"},
@@ -185,8 +186,6 @@ _TAGS: Final = {
 def _debug_nodes(version: int) -> Iterator[str]:
     for kind in NODE_KINDS.values():
         least = least_fields(kind)
-        if kind.name == "DIFixedPointType":
-            least["encoding"] = "DW_ATE_signed_fixed"
         if kind.name == "DILabel":
             least["file"] = "!1"  # LLVM would print a null one as it cannot read it.
         fields = (field for field in kind.fields.values() if version in field.versions)

@@ -1,10 +1,13 @@
+import cProfile
+
 import pytest
 from ir.comparison import ours
 from typer import Exit
 
 from llconform.commands import check as command
 from llconform.reference.ir.checking import Verdict, check_text
-from llconform.reference.ir.reader import limits, parser
+from llconform.reference.ir.reader import limits, parser, read_module
+from llconform.reference.ir.verifier import verify
 
 CLEAN = b'@s = global [2 x i8] c"a\\00"\n\ndefine i8 @f(i8 %x) {\nentry:\n  ret i8 %x\n}\n'
 DEEPEST = limits.MAX_NESTING
@@ -160,3 +163,32 @@ def test_long_chains_need_no_recursion():
     )
     printed = ours(text, 22)
     assert (printed.count(b"br label"), printed.count(b"= !{!")) == (count, count + 1)
+
+
+def long_tbaa_chain(count):
+    """Each type is accessed as itself, and as a part of the last."""
+    types = [f'!{n + 1} = !{{!"t", !{n}, i64 0}}' for n in range(count)]
+    tags = [(base, n) for n in range(1, count + 1) for base in (n, count)]
+    return types, [f"!{base}, !{access}, i64 0" for base, access in tags]
+
+
+def structs_around_a_wide_one(count):
+    fields = "".join(f", !1, i64 {n}" for n in range(count))
+    types = ['!1 = !{!"char", !0}', f'!2 = !{{!"wide"{fields}}}']
+    types += [f'!{n + 3} = !{{!"s{n}", !2, i64 0}}' for n in range(count)]
+    return types, [f"!{n + 3}, !1, i64 {n}" for n in range(count)]
+
+
+@pytest.mark.parametrize("shape", [long_tbaa_chain, structs_around_a_wide_one])
+def test_the_work_on_tbaa_types_grows_with_their_number(shape):
+    def calls_to_verify(count):
+        types, tags = shape(count)
+        stores = "".join(f"store i8 0, ptr null, !tbaa !{{{tag}}}\n" for tag in tags)
+        module = read_module(
+            f"define void @f() {{ {stores} ret void }} !0 = !{{}} {' '.join(types)}"
+        )
+        with cProfile.Profile() as profile:
+            assert not verify(module)
+        return sum(each.callcount for each in profile.getstats())
+
+    assert calls_to_verify(400) < 5 * calls_to_verify(100)

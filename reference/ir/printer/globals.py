@@ -31,7 +31,7 @@ from llconform.reference.ir.printer.types import address_space_text
 from llconform.reference.ir.verifier.signatures import has_builtin_attributes
 
 _COMMENT_COLUMN: Final = 50
-_UNKNOWN_INTRINSICS_MARKED_SINCE: Final = 22
+_UNKNOWN_INTRINSICS_MARKED_SINCE: Final = 21
 
 
 def _linking(value: GlobalValue) -> str:

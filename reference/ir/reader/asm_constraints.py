@@ -10,7 +10,7 @@ from llconform.reference.ir.reader.errors import InvalidError, require
 # A role, whether the operand is indirect, modifiers, then codes: a register in braces, the number
 # of the output that an input shares, or letters.
 _CONSTRAINT: Final = re.compile(
-    r"(?P<role>[=!]|~(?=\{)|(?!~))(?P<indirect>\*?)(?P<modifiers>[&%]*+)(?![#*])"
+    r"(?P<role>[=!]|~(?=\{)|(?![=!~]))(?P<indirect>\*?+)(?P<modifiers>[&%]*+)(?![#*])"
     r"(?P<codes>(?:\{[^}]*\}|[^{])++)",
     re.DOTALL,
 )
@@ -43,10 +43,11 @@ def require_matching_constraints(text: str, type: FunctionType, version: int) ->
 
 def _parse(text: str, version: int) -> list[re.Match[str]]:
     constraints: list[re.Match[str]] = []
-    tied: dict[tuple[int, int], int] = {}
+    tied: dict[tuple[int, int | None], int] = {}
     for place, piece in enumerate(text.split(",") if text else ()):
-        constraint = _CONSTRAINT.fullmatch(piece)
-        if constraint is None or (constraint["role"] == _LABEL and version < 15):
+        # Before there were labels, `!` was a letter like any other.
+        constraint = _CONSTRAINT.fullmatch(piece if version >= 15 else piece.replace(_LABEL, "r"))
+        if constraint is None:
             raise InvalidError(_MALFORMED, rule=_RULE)
         role, modifiers = constraint["role"], constraint["modifiers"]
         _require(len(set(modifiers)) == len(modifiers), _MALFORMED)
@@ -57,7 +58,12 @@ def _parse(text: str, version: int) -> list[re.Match[str]]:
             if digits:
                 output = int(digits[:9])
                 is_output = output < place and constraints[output]["role"] == _OUTPUT
-                is_free = tied.setdefault((output, alternative), place) == place
+                if "|" in piece:  # Then the output must have as many alternatives.
+                    bars = constraints[output][0].count("|") if is_output else 0
+                    is_free = bars >= max(alternative, 1) and (output, alternative) not in tied
+                    tied[output, alternative] = place
+                else:
+                    is_free = tied.setdefault((output, None), place) == place
                 _require(role == _INPUT and is_output and is_free, "an input is tied to no output")
         constraints.append(constraint)
     return constraints

@@ -12,7 +12,7 @@ from llconform.reference.ir.model.instructions import calls
 from llconform.reference.ir.model.instructions.base import Instruction
 from llconform.reference.ir.model.metadata import MetadataAsValue
 from llconform.reference.ir.model.opcodes import INLINE_ASM_FLAGS, TailKind
-from llconform.reference.ir.model.types import METADATA, FunctionType, Type
+from llconform.reference.ir.model.types import LABEL, METADATA, FunctionType, Type
 from llconform.reference.ir.model.values import Value
 from llconform.reference.ir.model.versions import since
 from llconform.reference.ir.reader.actions.constants import Untyped, as_block, operand
@@ -62,6 +62,8 @@ def inline_asm(_: Reading, words: list[Word] | None, text: Word, constraints: Wo
 def argument(reading: Reading, type: Type, attributes: Attributes, written: Untyped) -> Argument:
     if type is METADATA:
         raise InvalidError("expected metadata after 'metadata'")
+    if type is LABEL and reading.version >= 21:
+        raise InvalidError("an argument cannot be a label")
     return operand(reading, type, written), reading.attributes.set_of(attributes, Place.PARAMETER)
 
 

@@ -17,7 +17,7 @@ from llconform.reference.ir.model.values import Value
 from llconform.reference.ir.model.versions import since
 from llconform.reference.ir.reader.actions.registry import action
 from llconform.reference.ir.reader.actions.scalars import choice
-from llconform.reference.ir.reader.errors import InvalidError, require
+from llconform.reference.ir.reader.errors import InvalidError, UnsupportedError, require
 from llconform.reference.ir.reader.lexer import Number, Word
 from llconform.reference.ir.reader.reading import Reading
 from llconform.reference.ir.reader.scopes.functions import FunctionScope
@@ -27,7 +27,9 @@ from llconform.reference.ir.reader.scopes.metadata import LOCATION_OPERANDS
 def require_module_level(metadata: Metadata) -> None:
     """What a node holds cannot belong to a function."""
     if isinstance(metadata, DIArgList):
-        raise InvalidError("'!DIArgList' cannot be in a node")
+        for argument in metadata.arguments:
+            require_module_level(argument)
+        raise UnsupportedError("'!DIArgList' in a node")
     if isinstance(metadata, ValueAsMetadata) and not isinstance(metadata.value, Constant):
         raise InvalidError("a local value cannot be in a node")
 

@@ -136,7 +136,7 @@ def array_type(reading: Reading, count: Number, element: Type) -> Type:
 
 
 @action
-def vector_type(_: Reading, count: Number, element: Type, scalable: bool = False) -> Type:
+def vector_type(reading: Reading, count: Number, element: Type, scalable: bool = False) -> Type:
     require(
         unsigned(count),
         "a vector needs at least one element",
@@ -144,6 +144,7 @@ def vector_type(_: Reading, count: Number, element: Type, scalable: bool = False
         rule="type.well-formed",
     )
     is_test_type = isinstance(element, TargetType) and element.name == "llvm.test.vectorelement"
+    is_test_type &= reading.version >= 21
     if not (is_test_type or isinstance(element, (IntType, FloatType, PointerType))):
         raise InvalidError(
             f"a vector cannot have elements of type '{element}'",

@@ -143,8 +143,8 @@ def whole_wave_mask(function: Function, context: Context) -> bool:
     )
 
 
-@CALL.rule("convention.callable", "call invoke", since(19))
+@CALL.rule("convention.callable", "call invoke", since(17))
 def convention_callable(call: CallBase, context: Context) -> bool:
     """A call cannot have the calling convention of a GPU's entry point."""
     entries = (*_GPU_ENTRIES, _WHOLE_WAVE, "amdgpu_ls", "amdgpu_es")
-    return convention_of(call, context) not in (entries if context.version >= 22 else _CHAINS)
+    return convention_of(call, context) not in (entries if context.version >= 21 else _CHAINS)

@@ -266,7 +266,7 @@ def ifunc_resolver(ifunc: GlobalIFunc, context: Context) -> bool:
 @GLOBAL.rule("ifunc.resolver-type", "GlobalIFunc", since(14))
 def ifunc_resolver_type(ifunc: GlobalIFunc, context: Context) -> bool:
     """The resolver of an ifunc must return a pointer to the function."""
-    if context.version == 14:
+    if context.version <= 15:
         expected = FunctionType(PointerType(0, ifunc.value_type))
         return checked_pointee(ifunc.resolver.type, context) in (None, expected)
     resolver = without_casts_and_aliases(ifunc.resolver)

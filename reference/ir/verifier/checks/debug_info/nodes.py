@@ -26,6 +26,8 @@ NODE = Checklist()
 
 _VARIABLES: Final = {"DILocalVariable", "DIGlobalVariable"}
 _COMPUTED: Final = {*_VARIABLES, "DIExpression", "int"}
+_NUMBER: Final = {*_COMPUTED, "ValueAsMetadata"}
+_FIXED_SIZE: Final = {"size": {"int", "ValueAsMetadata"}}
 _ENTITIES: Final = NODE_KINDS.keys() - {
     *("DILocation", "DIGlobalVariableExpression", "DIMacro", "DIMacroFile", "DIAssignID")
 }
@@ -37,11 +39,20 @@ _LOCAL: Final = {**_FILE, "scope": LOCAL_SCOPES}
 # The kinds of node that each field may refer to, if it is not null.
 _FIELD_KINDS: Final = {
     "DILocation": {"scope": LOCAL_SCOPES, "inlinedAt": {"DILocation"}},
-    "DISubrange": dict.fromkeys(_BOUNDS, _COMPUTED | {"ValueAsMetadata"}),
+    "DISubrange": dict.fromkeys(_BOUNDS, _NUMBER),
     "DIGenericSubrange": dict.fromkeys(_BOUNDS, _COMPUTED),
-    "DIDerivedType": {**_PLACED, "baseType": TYPES},
+    "DIBasicType": _FIXED_SIZE,
+    "DIFixedPointType": _FIXED_SIZE,
+    "DISubrangeType": {
+        **_FIXED_SIZE,
+        **dict.fromkeys(("lowerBound", "upperBound"), _NUMBER | {"DIDerivedType"}),
+        **dict.fromkeys(("stride", "bias"), _NUMBER),
+        "baseType": TYPES,
+    },
+    "DIDerivedType": {**_PLACED, "baseType": TYPES, "size": _NUMBER},
     "DICompositeType": {
         **_PLACED,
+        "size": _NUMBER,
         **dict.fromkeys(("baseType", "vtableHolder"), TYPES),
         "elements": {"MDTuple"},
         "discriminator": {"DIDerivedType"},

@@ -24,6 +24,7 @@ from llconform.reference.ir.verifier.rules import Checklist
 from llconform.reference.ir.verifier.values import (
     argument_has,
     bundle_inputs,
+    called_function,
     function_of,
     without_casts,
 )
@@ -184,3 +185,23 @@ def convergence_entry(call: CallBase, _: Context) -> bool:
     """`llvm.experimental.convergence.entry` must be in the entry block of a convergent function."""
     function = function_of(call)
     return "convergent" in function.attributes.function and call.parent is function.entry
+
+
+def _has_uncontrolled_call(function: Function) -> bool:
+    return any(
+        isinstance(call, CallBase)
+        and not is_call_of(call, "experimental.convergence")
+        and not bundle_inputs(call, "convergencectrl")
+        and any(
+            "convergent" in it.attributes.function for it in (call, called_function(call)) if it
+        )
+        for call in function.instructions()
+    )
+
+
+@CALL.rule(
+    "convergence.unmixed", named("experimental.convergence.", "entry anchor loop"), since(19)
+)
+def convergence_unmixed(call: CallBase, context: Context) -> bool:
+    """Where a function controls convergence, each of its convergent calls must take a token."""
+    return not context.fact(_has_uncontrolled_call, function_of(call))

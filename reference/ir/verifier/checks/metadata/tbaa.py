@@ -8,13 +8,18 @@ root. There are two formats of type, and a tag's access type says which all of i
     !{parent, size, name, field, offset, size, ...}    the sized format, whose tags have a size too
 """
 
+from bisect import bisect_right
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
 
+from llconform.reference.graph import DominatorTree
 from llconform.reference.ir.layout.offsets import unsigned
 from llconform.reference.ir.model.constants import ConstantInt
 from llconform.reference.ir.model.metadata import MDNode, MDString, MDTuple, ValueAsMetadata
-from llconform.reference.ir.model.types import I64
+from llconform.reference.ir.model.module import Module
+from llconform.reference.ir.model.types import I64, IntType
 from llconform.reference.ir.verifier.checks.metadata.attachments import Attachment
 from llconform.reference.ir.verifier.context import Context
 from llconform.reference.ir.verifier.nodes import integer, number, operands
@@ -23,11 +28,24 @@ from llconform.reference.ir.verifier.rules import Checklist
 ON_INSTRUCTION = Checklist()
 
 
+class _Place(NamedTuple):
+    """A step of a path, with all that decides the steps after it."""
+
+    type: MDNode
+    offset: int
+    offset_type: IntType
+    is_sized: bool
+
+
 class _Tag(NamedTuple):
     base: MDNode
     access: MDNode
     offset: ConstantInt
     is_sized: bool
+
+    @property
+    def start(self) -> _Place:
+        return _Place(self.base, self.offset.value, self.offset.type, self.is_sized)
 
 
 class _Field(NamedTuple):
@@ -59,17 +77,26 @@ def _is_root(type: MDNode) -> bool:
     return len(operands(type)) < 2
 
 
-def _is_scalar(type: MDNode) -> bool:
-    seen = set()
-    while type not in seen:
-        seen.add(type)
-        match operands(type):
-            case [MDString(), MDNode() as type, *rest] if [*map(number, rest)] in ([], [0]):
-                if _is_root(type):
-                    return True
+def _known_scalars(_: Module) -> dict[MDNode, bool]:
+    return {}
+
+
+def _is_scalar(type: MDNode, context: Context) -> bool:
+    known = context.fact(_known_scalars, context.module)
+    chain, link, answer = [], type, False
+    while link not in known:
+        known[link] = False  # As it is if the chain comes back to it.
+        chain.append(link)
+        match operands(link):
+            case [MDString(), MDNode() as link, *rest] if [*map(number, rest)] in ([], [0]):
+                if answer := _is_root(link):
+                    break
             case _:
                 break
-    return False
+    else:
+        answer = known[link]
+    known.update(dict.fromkeys(chain, answer))
+    return known[type]
 
 
 def _fields(format: tuple[MDNode, bool]) -> list[_Field] | None:
@@ -94,33 +121,79 @@ def _fields(format: tuple[MDNode, bool]) -> list[_Field] | None:
     return fields if well_formed and ascend and len(fields) == len(types) else None
 
 
-def _leads_to_access(subject: tuple[_Tag, Context]) -> bool:
-    tag, context = subject
-    type, offset, seen = tag.base, tag.offset.value, set()
-    while not _is_root(type):
-        is_scalar = context.fact(_is_scalar, type)
-        if type in seen or (offset and (is_scalar or type is tag.access)):
-            return False
-        seen.add(type)
-        parent = operands(type)[1]
-        if is_scalar and len(operands(type)) == 2 and isinstance(parent, MDNode):
-            type = parent
-            continue
-        fields = context.fact(_fields, (type, tag.is_sized))
-        if fields is None or (fields and fields[0].offset.type is not tag.offset.type):
-            return False
-        if tag.is_sized and type is tag.access:
-            break
-        if not fields and isinstance(parent := operands(type)[0], MDNode):
-            # LLVM takes the parent for a field, and the size for its offset.
-            size = number(operands(type)[1]) or 0
-            type, offset = parent, unsigned(offset - size, tag.offset.type.bits)
-            continue
-        field = next((each for each in reversed(fields) if each.offset.value <= offset), None)
-        if field is None:
-            return False
-        type, offset = field.type, offset - field.offset.value
-    return tag.access in seen
+def _fields_at(place: _Place, context: Context) -> list[_Field] | None:
+    fields = context.fact(_fields, (place.type, place.is_sized))
+    return None if fields and fields[0].offset.type is not place.offset_type else fields
+
+
+def _next_place(place: _Place, context: Context) -> _Place | None:
+    """The field at the offset, or a scalar's parent. None if there is none."""
+    parts, offset = operands(place.type), place.offset
+    if _is_scalar(place.type, context):
+        if offset:
+            return None
+        if len(parts) == 2 and isinstance(parts[1], MDNode):
+            return place._replace(type=parts[1])
+    fields = _fields_at(place, context)
+    if fields == [] and isinstance(parts[0], MDNode):
+        # LLVM takes the parent for a field, and the size for its offset.
+        rest = unsigned(offset - (number(parts[1]) or 0), place.offset_type.bits)
+        return place._replace(type=parts[0], offset=rest)
+    if fields and (count := bisect_right(fields, offset, key=lambda each: each.offset.value)):
+        field = fields[count - 1]
+        return place._replace(type=field.type, offset=offset - field.offset.value)
+    return None
+
+
+def _with_sound_paths(tags: list[_Tag], context: Context) -> Iterator[_Tag]:
+    """Paths that meet go on together, so they form a tree, in which each step is taken once."""
+    top, at_root, stuck = range(3)
+    previous: list[list[int]] = [[at_root, stuck], [], []]
+    numbers: dict[_Place, int] = {}
+    for tag in tags:
+        place: _Place | None = tag.start
+        path: dict[MDNode, _Place] = {}
+        while place and not (place in numbers or place.type in path or _is_root(place.type)):
+            path[place.type] = place
+            place = _next_place(place, context)
+        end = numbers.get(place, at_root if _is_root(place.type) else stuck) if place else stuck
+        for each in reversed(path.values()):
+            previous[end].append(len(previous))
+            numbers[each] = end = len(previous)
+            previous.append([])
+    tree = DominatorTree(previous)
+    for tag in tags:
+        access = tag.start._replace(type=tag.access, offset=0)
+        start = numbers.get(tag.start, top)
+        if access in numbers and tree.dominates(numbers[access], start):
+            # In the sized format, LLVM goes no further than the access type.
+            is_whole = tag.is_sized and _fields_at(access, context) is not None
+            if is_whole or tree.dominates(at_root, start):
+                yield tag
+
+
+def _has_cycle(tags: list[_Tag]) -> bool:
+    graph: dict[MDNode, list[MDNode]] = {}
+    pending = [tag.base for tag in tags]
+    while pending:
+        if (type := pending.pop()) not in graph:
+            parts = () if _is_root(type) else operands(type)
+            graph[type] = [each for each in parts if isinstance(each, MDNode)]
+            pending += graph[type]
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError:
+        return True
+    return False
+
+
+def _sound_tags(context: Context) -> set[_Tag]:
+    attached = (each.attachments for each in context.module.instructions())
+    nodes = dict.fromkeys(each["tbaa"] for each in attached if "tbaa" in each)
+    tags = [tag for node in nodes if (tag := context.fact(_read_tag, node))]
+    # No path may meet a type twice, which cannot be seen on one that is shared.
+    groups = [[tag] for tag in tags] if _has_cycle(tags) else [tags]
+    return {tag for group in groups for tag in _with_sound_paths(group, context)}
 
 
 @ON_INSTRUCTION.rule("tbaa.tag", "tbaa")
@@ -133,11 +206,11 @@ def tbaa_tag(attachment: Attachment, context: Context) -> bool:
 def tbaa_access_type(attachment: Attachment, context: Context) -> bool:
     """The access type of a `!tbaa` must be a scalar, whose parents lead to a root."""
     tag = context.fact(_read_tag, attachment.node)
-    return tag is None or tag.is_sized or context.fact(_is_scalar, tag.access)
+    return tag is None or tag.is_sized or _is_scalar(tag.access, context)
 
 
 @ON_INSTRUCTION.rule("tbaa.path", "tbaa")
 def tbaa_path(attachment: Attachment, context: Context) -> bool:
     """The offset of a `!tbaa` must lead through well-formed types to its access type."""
     tag = context.fact(_read_tag, attachment.node)
-    return tag is None or context.fact(_leads_to_access, (tag, context))
+    return tag is None or tag in context.fact(_sound_tags, context)
