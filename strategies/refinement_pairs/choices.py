@@ -157,6 +157,14 @@ RULES: Final = (
         environments=_PLACED,
     ),
     replaces(
+        "non-integral",
+        "ptr addrspace(1) ()",
+        "ret ptr addrspace(1) null",
+        right="ret ptr addrspace(1) null",
+        wrong="%r = inttoptr i64 0 to ptr addrspace(1)",
+        top='target datalayout = "ni:1"',
+    ),
+    replaces(
         "ptrmask",
         "ptr (ptr %p)",
         "%q = getelementptr i8, ptr %p, i64 7; %r = call ptr @llvm.ptrmask.p0.i64(ptr %q, i64 -4)",

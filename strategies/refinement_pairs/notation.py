@@ -16,7 +16,7 @@ from llconform.reference.ir.execution import Argument, Environment
 Rule: TypeAlias = Sequence[Pair]
 Arguments: TypeAlias = Sequence[Argument]
 
-_HEAD: Final = re.compile(r"(.*?(<[^>]*>|\S+)) (\(.*)")
+_HEAD: Final = re.compile(r"(.*?(<[^>]*>|ptr addrspace\S+|\S+)) (\(.*)")
 _TERMINATORS: Final = ("ret", "br", "unreachable", "resume")
 
 

@@ -54,6 +54,13 @@ RULES: Final = (
         "unreachable", "void (i1 %c)", "br i1 %c, label %a, label %b; a:; unreachable; b:", [1], [0]
     ),
     undefined("assume", "void (i1 %c)", "call void @llvm.assume(i1 %c)", [0], [1]),
+    undefined(
+        "assume-undef",
+        "void (i32 %x)",
+        "%c = icmp ne i32 %x, 9; call void @llvm.assume(i1 %c)",
+        [UNDEF],
+        [1],
+    ),
     undefined("assume-poison", "void (i1 %c)", "call void @llvm.assume(i1 %c)", [POISON], [1]),
     undefined("assume-nonnull", "void (ptr %p)", _assumed('"nonnull"(ptr %p)'), [0], [_WORD]),
     undefined("assume-noundef", "void (i8 %x)", _assumed('"noundef"(i8 %x)'), [UNDEF], [0]),

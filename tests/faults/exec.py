@@ -215,9 +215,11 @@ def nested_insertion_clears_its_neighbours(frame, op, aggregate, value):
     return RULES["insertvalue"](frame, op, aggregate, value)
 
 
-@misreading("ret", "stack call")
+@misreading("call", "stack call")
 def byval_is_not_copied(op):
-    op.function.attributes = EMPTY_ATTRIBUTE_LIST
+    op.attributes = EMPTY_ATTRIBUTE_LIST
+    for function in op.function.parent.functions:
+        function.attributes = EMPTY_ATTRIBUTE_LIST
 
 
 # Judges of refinement that overlook one thing.

@@ -7,6 +7,7 @@ from typing import cast
 from llconform.reference.ir.execution import estimates, reals
 from llconform.reference.ir.execution.addresses import address_of, expose, pointer_at
 from llconform.reference.ir.execution.bit_strings import regrouped
+from llconform.reference.ir.execution.choices import any_bits
 from llconform.reference.ir.execution.fast_math import numeric, operand_format, real_rule, result
 from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.reals import Real
@@ -29,6 +30,7 @@ from llconform.reference.ir.execution.values import (
     Pointer,
     Scalar,
     computed_kind,
+    ones,
     scalars,
     space_of,
     unknown,
@@ -129,6 +131,9 @@ def inttoptr(frame: Frame, op: Op, addresses: Datum) -> Datum:
 
     def convert(address: Bits) -> Scalar:
         address = estimates.resized(address, width(op), layout.pointer_bits(space))
+        if address is not POISON and layout.is_non_integral(space):
+            # Such a pointer has no stable representation, so the same number may give any.
+            return any_bits(0, ones(layout.pointer_bits(space)))
         if isinstance(address, int):
             return frame.machine.placement.pointer(address, space)
         return pointer_at(address, space, layout)

@@ -58,6 +58,10 @@ def _compare_bits(op: Compare, bits: int, a: Bits, b: Bits) -> Bits:
         if not bias and (known := _address_and_zero(op, a, b)) is not None:
             return known
         cover = _compare_unknowns(op, bits, _flipped(a, bias), _flipped(b, bias))
+        is_undef = (isinstance(each, int) or each.doubt is Doubt.UNDEF for each in (a, b))
+        if isinstance(cover, Unknown) and not op.flags and all(is_undef):
+            # An `undef` can take each value between its bounds that decides the matter.
+            return unknown(1, Doubt.UNDEF)
         return cast(Bits, over_options(partial(_compare_bits, op, bits), (a, b), cover, 1))
     if "samesign" in op.flags and (a ^ b) & sign:
         return POISON
