@@ -99,7 +99,7 @@ def _matching(
     chosen: set[str] = set()
     ids = [each.id for each in requirements]
     for pattern in patterns:
-        if not (matches := fnmatch.filter(ids, pattern) + fnmatch.filter(ids, f"{pattern}.*")):
+        if not (matches := fnmatch.filter(ids, pattern) or fnmatch.filter(ids, f"{pattern}.*")):
             close = difflib.get_close_matches(pattern, ids, n=1)
             hint = f"did you mean {close[0]!r}?" if close else "`llconform list` names them"
             raise UsageError(f"--only {pattern!r} matches no requirement of this run; {hint}")

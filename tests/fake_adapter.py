@@ -3,6 +3,7 @@
 fake_adapter.py DECLARATION_AS_JSON [TRIGGER:MISDEED]...
 """
 
+import itertools
 import json
 import os
 import random
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import time
 
+ASKED = itertools.count()
 HOSTILE = "</pre><script>document.title='run'</script> ]]> \x1b[31m\x00 [red] ``` @you $(x) \u202e"
 
 
@@ -40,6 +42,8 @@ TRIGGERS = {
     "repeated-edge": lambda graph: graph and any(len(set(each)) < len(each) for each in graph),
     "dead-block": lambda graph: graph and len(reachable(graph)) < len(graph),
     "rarely": lambda graph: graph and len(graph[0]) == 3 and len(reachable(graph)) == 4,
+    "in-the-end": lambda graph: next(ASKED) > 3000,
+    "rarely-at-random": lambda graph: graph and len(graph) > 8 and sum(map(sum, graph)) % 97 == 13,
     "nearly-always": lambda graph: graph and len(graph) > 2,
     "at-random": lambda graph: graph and len(graph) > 4 and random.random() < 0.02,
 }

@@ -1,13 +1,17 @@
 """Runs planted faults (`tests/faults/SUITE.py`) through what a default `certify` runs."""
 
-from functools import cache
+import os
+from functools import cache, partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
+from llconform.adapters.adapter import Adapter
 from llconform.adapters.implementation import Supervision
 from llconform.adapters.in_process import InProcess
+from llconform.adapters.reference import WholeReference
 from llconform.cases.declaration import Support
+from llconform.cases.transforms import Transformed
 from llconform.cases.vocabularies import SUITES
 from llconform.engine.family_run import FamilyRun
 from llconform.engine.oracle import GoldenOracle
@@ -77,6 +81,35 @@ def is_caught(adapter_class, suite, seed):
 def findings_of(adapter_class, suite, seed, known=None):
     families = family_results(adapter_class, suite, seed, known)
     return merged(finding for family in families for finding in family.findings)
+
+
+class Pair(Adapter):
+    """`PAIR` names a suite, two of its faults, and whether the first is `alone` or it has `both`.
+
+    It declares the same either way. Where both faults would show, the first one does.
+    """
+
+    def __init__(self):
+        suite, *names, which = os.environ["PAIR"].split()
+        self._faults = [faults_of(suite)[name]() for name in names]
+        self._sound = WholeReference([suite]).handlers()
+        self._is_alone = which == "alone"
+        self.level = max(each.level for each in self._faults)
+        self.lacks = sorted(set(self._faults[0].lacks).intersection(self._faults[1].lacks))
+
+    def handlers(self):
+        first, second = (each.handlers() for each in self._faults)
+        return {name: partial(self._answer, name, first, second) for name in first | second}
+
+    def _answer(self, name, first, second, case):
+        sound = self._sound.get(name) or (lambda case: Transformed(case.text))
+        answer = first.get(name, sound)(case)
+        if self._is_alone or name not in second:
+            return answer
+        is_sound = name not in first or (
+            answer == sound(case) if name in self._sound else not case.is_changed_in(answer)
+        )
+        return second[name](case) if is_sound else answer
 
 
 def __getattr__(name):

@@ -1,7 +1,6 @@
 """A young reimplementation, whose parser lacks some keywords and whose verifier some rules.
 
-`YOUNG` holds a seed, the number of unknown keywords and the number of missing rules. A larger
-number gives the same gaps and more.
+`YOUNG` lists those keywords and the ids of those rules.
 """
 
 import os
@@ -24,6 +23,7 @@ _FREE_TEXT = re.compile(r'"[^"]*"|;.*|[%@!$#][-\w.$\\]+|^[-\w.$]+:', re.MULTILIN
 
 
 def gaps(seed, keywords, rules):
+    """So many keywords and rules. A larger number gives the same ones and more."""
     tested = {
         r.id for r in requirements_of(["verify"]) if r.level is Level.CORE and 22 in r.llvm_versions
     }
@@ -42,12 +42,12 @@ class Young(WholeReference):
 
     def __init__(self):
         super().__init__(["text", "verify"])
-        self.keywords, self.rules = gaps(*map(int, os.environ["YOUNG"].split()))
+        self.gaps = set(os.environ["YOUNG"].split())
 
     def error(self, text):
         for number, line in enumerate(_FREE_TEXT.sub("", text).split("\n"), 1):
             for word in re.findall(r"[a-z]\w*", line):
-                if word in self.keywords:
+                if word in self.gaps:
                     return f"{number}:{line.index(word)}: unexpected token '{word}'"
         return None
 
@@ -62,7 +62,7 @@ class Young(WholeReference):
         def verify(case):
             if error := self.error(case.text):
                 return Verdict(False, error)
-            is_overlooked = case.fault and case.diagnosis.faults <= set(self.rules)
+            is_overlooked = case.fault and case.diagnosis.faults <= self.gaps
             return Verdict(True) if is_overlooked else sound["verify.module"](case)
 
         return {

@@ -200,3 +200,17 @@ def test_a_crash_in_the_joint_operation_alone_is_a_finding(cli):
         "    def everything(self, graph): raise ValueError\n"
     )
     cli(*fuzz("py:joint:Joint"), status=1)
+
+
+def test_the_database_needs_no_shared_memory(cli):
+    """A write-ahead log does, and network file systems have none. Format 1 used one."""
+    cli(*fuzz(SOUND, "0.1s"))
+    with closing(sqlite3.connect(cli.out / "campaign.sqlite")) as database:
+        assert database.execute("PRAGMA journal_mode").fetchone() == ("delete",)
+        database.executescript(
+            "CREATE TABLE backlog (key, json); PRAGMA user_version = 1; PRAGMA journal_mode = WAL"
+        )
+    cli(*fuzz(SOUND, "0.1s"))
+    assert cli.report()["campaign"]["runs"] == 2
+    with closing(sqlite3.connect(cli.out / "campaign.sqlite")) as database:
+        assert database.execute("PRAGMA journal_mode").fetchone() == ("delete",)
