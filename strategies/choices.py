@@ -1,32 +1,43 @@
 """The source of choices that every generator is written against.
 
-Backed by Hypothesis (`strategy`), a generator is a strategy that shrinks. Backed by a seeded PRNG
-(`RandomChoices`), the same generator runs about a hundred times as fast. Everywhere, the first or
-smallest choice should be the simplest, because that is where Hypothesis shrinks to.
+Backed by a seeded PRNG (`RandomChoices`) a generator is fast, and backed by Hypothesis (`strategy`)
+it shrinks. For shrinking to work, a generator keeps to three rules:
+
+- The first or smallest choice is the simplest, and with the simplest choices little is made.
+- What has a varying number of choices is a `part`, or a round of `repeat`, `each` or `deletable`.
+  Choices can change within a part without shifting those of any other.
+- Parts are told apart by their order, so a condition goes inside a part, not around it. A part's
+  own choices are best made before its children's, which can then be deleted whole.
 """
 
 import random
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import accumulate
 from math import floor
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
-    from hypothesis.strategies import DrawFn, SearchStrategy
+    from hypothesis.strategies import SearchStrategy
 
 T = TypeVar("T")
 
 
+_NO_PART = nullcontext()
+
+
 class Weighted(Generic[T]):
-    """Options with whole-number weights, for `Choices.weighted`. Build it once, not per choice."""
+    """Options with whole-number weights, for `Choices.weighted`. Build it once, not per choice.
+
+    Give an option that is ruled out a weight of 0, so that the others keep their positions.
+    """
 
     def __init__(self, weighted_options: Iterable[tuple[int, T]]) -> None:
-        rows = [row for row in weighted_options if row[0] > 0]
-        self.options = [option for _, option in rows]
-        self.bounds = list(accumulate(weight for weight, _ in rows))
+        self.rows = rows = list(weighted_options)
+        self.options = [option for weight, option in rows if weight > 0]
+        self.bounds = list(accumulate([weight for weight, _ in rows if weight > 0]))
 
 
 class Choices(ABC):
@@ -38,9 +49,26 @@ class Choices(ABC):
     def chance(self, probability: float) -> bool:
         """True with the given probability. False is simpler."""
 
-    @abstractmethod
+    def part(self) -> AbstractContextManager[object]:
+        """Groups the choices that are made within a `with`."""
+        return _NO_PART
+
+    def each(self, items: Iterable[T]) -> Iterable[T]:
+        """All the items, with a part for each."""
+        return items
+
+    def deletable(self, items: Sequence[T], least: int = 0) -> Iterable[T]:
+        """Like `each`, but Hypothesis may shrink away all but `least` of them."""
+        return items
+
     def repeat(self, least: int, most: int) -> Iterable[int]:
         """Like `range` of a chosen length, but Hypothesis can delete any one round."""
+        return range(self.between(least, most))
+
+    def retry(self, attempts: int, generate: "Callable[[Choices], T | None]") -> T | None:
+        """The first result that is not None. Hypothesis sees only the choices that gave it."""
+        results = (generate(self) for _ in range(attempts))
+        return next((each for each in results if each is not None), None)
 
     def between(self, least: int, most: int) -> int:
         return least + self.below(most - least + 1)
@@ -61,6 +89,10 @@ class Choices(ABC):
     def subset(self, options: Iterable[T], probability: float = 0.5) -> list[T]:
         """Some of `options`, in order. Never pass a set: its order differs between processes."""
         return [option for option in options if self.chance(probability)]
+
+    def by_chance(self, probabilities: Mapping[T, float]) -> list[T]:
+        """A `subset` in which each option has a probability of its own."""
+        return [option for option, chance in probabilities.items() if self.chance(chance)]
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
         result = list(items)
@@ -98,8 +130,9 @@ class RandomChoices(Choices):
     def weighted(self, table: Weighted[T]) -> T:
         return table.options[bisect_right(table.bounds, floor(self._random() * table.bounds[-1]))]
 
-    def repeat(self, least: int, most: int) -> Iterable[int]:
-        return range(self.between(least, most))
+    def subset(self, options: Iterable[T], probability: float = 0.5) -> list[T]:
+        draw = self._random
+        return [option for option in options if draw() < probability]
 
     def pick(self, options: Sequence[T]) -> T:
         return options[floor(self._random() * len(options))]
@@ -117,72 +150,9 @@ class RandomChoices(Choices):
         return result
 
 
-# Hypothesis mixes integers of 100 and more from the loaded source files into its draws. Drawing
-# digits below that keeps a seed's cases the same whichever modules happen to be imported.
-_DIGIT = 100
-# Hypothesis discards an example of over 8 KiB, so the rest of a large one comes from a PRNG.
-_MOST_DRAWS = 2000
-
-
-@cache
-def _digits(bound: int) -> "SearchStrategy[int]":
-    from hypothesis import strategies
-
-    return strategies.integers(0, bound - 1)
-
-
-class HypothesisChoices(Choices):
-    """Choices made by Hypothesis, given the `draw` of a composite strategy or of `data()`."""
-
-    def __init__(self, draw: "DrawFn | Callable[[SearchStrategy[int]], int]") -> None:
-        self._draw = draw
-        self._draws = 0
-        self._overflow = 0
-        self._rest: RandomChoices | None = None
-
-    def below(self, bound: int) -> int:
-        if bound <= _DIGIT:
-            return self._digit(bound)
-        # A leading digit that picks one of a hundred equal slices keeps the result near uniform.
-        digit = self._digit(_DIGIT)
-        start, stop = bound * digit // _DIGIT, bound * (digit + 1) // _DIGIT
-        while stop - start > _DIGIT:
-            digit, width = self._digit(_DIGIT), stop - start
-            start, stop = start + width * digit // _DIGIT, start + width * (digit + 1) // _DIGIT
-        return start + self._digit(stop - start)
-
-    def chance(self, probability: float) -> bool:
-        if not 0 < probability < 1:
-            return probability >= 1
-        return self._digit(_DIGIT) >= min(_DIGIT - 1, max(1, round(_DIGIT * (1 - probability))))
-
-    def repeat(self, least: int, most: int) -> Iterable[int]:
-        yield from range(least)
-        for done in range(least, most):
-            # Stopping with one chance in as many lengths as remain makes all equally likely.
-            if self._digit(min(_DIGIT, most - done + 1)) == 0:
-                return
-            yield done
-
-    def _digit(self, bound: int) -> int:
-        if bound <= 1:
-            return 0
-        if self._draws < _MOST_DRAWS:
-            self._draws += 1
-            digit = self._draw(_digits(bound))
-            self._overflow = (self._overflow * 31 + digit) % _FLOAT_PRECISE
-            return digit
-        self._rest = self._rest or RandomChoices(self._overflow)
-        return self._rest.below(bound)
-
-
 def strategy(generate: Callable[[Choices], T]) -> "SearchStrategy[T]":
     """The Hypothesis strategy for a generator."""
-    # Imported here so that campaigns and `generate`, which use the PRNG, start without Hypothesis.
-    from hypothesis import strategies
+    # Imported here so that what uses only the PRNG starts without Hypothesis.
+    from llconform.strategies.hypothesis_choices import GeneratorStrategy
 
-    @strategies.composite
-    def generated(draw: "DrawFn") -> T:
-        return generate(HypothesisChoices(draw))
-
-    return generated()
+    return GeneratorStrategy(generate)

@@ -3,6 +3,7 @@
 import re
 from typing import Final, NamedTuple
 
+from llconform.cases.exec.runnable import ENTRY
 from llconform.reference.ir.model.opcodes import (
     ATOMIC_OPERATIONS,
     FLOAT_PREDICATES,
@@ -52,9 +53,7 @@ _FEATURES: Final = {
     ),
     "stack": _Feature("`alloca`, with loads and stores", "alloca"),
     "global": _Feature("global variables, with loads and stores", "global constant"),
-    "buffer": _Feature(
-        "pointer parameters, each with an object of its own", pattern=r"@main\(.*(?:ptr|\*)"
-    ),
+    "buffer": _Feature("pointer parameters, each with an object of its own"),
     "pointer": _Feature(
         "pointers that are selected, compared, subtracted, cast and stored",
         "ptrtoint inttoptr addrspacecast",
@@ -64,7 +63,7 @@ _FEATURES: Final = {
     "volatile": _Feature(
         "volatile loads, stores and memory intrinsics", "volatile", r"@llvm\.mem.*i1 true\)"
     ),
-    "call": _Feature("calls to other functions of the module", pattern=r"define .*@(?!main\()"),
+    "call": _Feature("calls to other functions of the module", pattern=r"(?ms)^define .*^define "),
     "external-call": _Feature(
         "calls to `i64 @observe(i64)`, which the module only declares", pattern=r"@observe\("
     ),
@@ -88,7 +87,7 @@ _TELLING: Final = frozenset(
 ) - {"ret", "call", "true", "false"}
 
 
-def features_of(text: str) -> frozenset[str]:
+def features_of(text: str, entry: str = ENTRY) -> frozenset[str]:
     """Its `PROGRAM_FEATURES`, opcodes, predicates and intrinsics."""
     words = set(_WORD.findall(text))
     return frozenset().union(
@@ -96,4 +95,5 @@ def features_of(text: str) -> frozenset[str]:
         (_BY_WORD[word] for word in words if word in _BY_WORD),
         (name for name, pattern in _PATTERNS.items() if pattern.search(text)),
         _INTRINSIC.findall(text),
+        ["buffer"] * bool(re.search(rf'@"?{re.escape(entry)}"?\(.*(?:ptr|\*)', text)),
     )

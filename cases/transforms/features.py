@@ -5,6 +5,7 @@ from typing import Final
 
 from llconform.cases.cfg.shapes import MEANINGS, Shape
 from llconform.cases.exec import features as programs
+from llconform.cases.exec.runnable import ENTRY
 from llconform.cases.ir_text import outline
 from llconform.reference.graph import DominatorTree, Successors, reachable
 from llconform.reference.ir.layout import DataLayout
@@ -92,9 +93,13 @@ def _details(function: Function, layout: DataLayout) -> Iterator[str]:
             yield name
 
 
-def features_of(text: str, module: Module, version: int) -> frozenset[str]:
+def features_of(text: str, module: Module, version: int, entry: str = ENTRY) -> frozenset[str]:
     shapes = (shape.value for graph in outline.graphs(text) for shape in outline.shapes(graph))
     layout = DataLayout.parse(module.data_layout, version)
     definitions = (each for each in module.functions if not each.is_declaration)
     details = (name for function in definitions for name in _details(function, layout))
-    return frozenset(FEATURES).intersection([*programs.features_of(text), *shapes]).union(details)
+    return (
+        frozenset(FEATURES)
+        .intersection([*programs.features_of(text, entry), *shapes])
+        .union(details)
+    )

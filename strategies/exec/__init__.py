@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
 from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM
-from llconform.cases.exec import ENTRY, RUN, Execution
+from llconform.cases.exec import RUN, Execution
 from llconform.cases.exec.features import PROGRAM_FEATURES
 from llconform.cases.exec.outcomes import padding, settled
 from llconform.cases.exec.values import input_of
@@ -67,26 +67,26 @@ def generate_execution(choices: Choices, options: Options, *, portable: bool = F
         era = _OPAQUE_POINTERS
     layout = PLAIN_LAYOUT + "-i128:128" * (era.start >= 18)
     version, options = options.version, replace(options, version=era.start, data_layout=layout)
-    for _ in range(_ATTEMPTS):
+
+    def attempt(choices: Choices) -> Execution | None:
         program = generate_program(choices, options)
-        if case := _case(program.module, version, era, program.inputs, program.behaviours):
-            return case
-    return RUN.example
+        return _case(program.module, version, era, program.inputs, program.behaviours)
+
+    return choices.retry(_ATTEMPTS, attempt) or RUN.example
 
 
 def generate_lone_operation(choices: Choices, options: Options, names: Sequence[str]) -> Execution:
     """A function of one of the named operations, with many inputs."""
     options = replace(options, data_layout="")
-    for _ in range(_ATTEMPTS):
+
+    def attempt(choices: Choices) -> Execution | None:
         if not (made := generate_operation(choices, options, choices.pick(names))):
-            continue
+            return None
         module, inputs, oldest = made
-        behaviours = (run(module, ENTRY, each, version=oldest) for each in inputs)
-        if case := _case(
-            module, options.version, range(oldest, NEWEST_LLVM + 1), inputs, behaviours
-        ):
-            return case
-    return RUN.example
+        behaviours = (run(module, options.entry, each, version=oldest) for each in inputs)
+        return _case(module, options.version, range(oldest, NEWEST_LLVM + 1), inputs, behaviours)
+
+    return choices.retry(_ATTEMPTS, attempt) or RUN.example
 
 
 def classic(family: str, version: int) -> Execution:

@@ -1,4 +1,4 @@
-"""Small programs around the mistakes that interpreters are known for, which chance is slow to hit.
+"""Fixed programs around the mistakes that interpreters are known for, which chance is slow to hit.
 
 They are written with typed pointers, which every version reads.
 """

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Final
 
+from llconform.cases.ir_text.language import feature_of_attribute
 from llconform.reference.ir.model import (
     EMPTY_ATTRIBUTE_LIST,
     NO_ATTRIBUTES,
@@ -29,9 +30,9 @@ from llconform.reference.ir.model.attribute_table import (
     Place,
 )
 from llconform.reference.ir.model.versions import OLDEST_VERSION
+from llconform.strategies.builder import Builder
 from llconform.strategies.ir import literals
 from llconform.strategies.ir.naming import free_text
-from llconform.strategies.ir.plan import Plan
 
 _Keywords = dict[str, AttributeValue]
 
@@ -72,17 +73,6 @@ _CAPTURE_MASKS: Final = (0b0000, 0b0001, 0b0011, 0b0100, 0b1100, 0b0111, 0b1101,
 _STRING_KEYS: Final = ("key", "target-cpu", "no-builtins", "nounwind", "a b", "x;y", "#0", "}")
 
 
-def _feature(name: str, place: Place) -> str:
-    kind = ATTRIBUTES[name]
-    if kind.payload is Payload.TYPE:
-        return "type-attribute"
-    if kind.payload is Payload.NONE and kind.versions.first > OLDEST_VERSION:
-        return f"attributes-{kind.versions.first}"
-    if kind.payload in (Payload.NONE, Payload.ALIGNMENT, Payload.BYTES, Payload.UNWIND_TABLE):
-        return "function-attribute" if place is Place.FUNCTION else "parameter-attribute"
-    return name
-
-
 def _sort_of(type: Type | None) -> str:
     """Empty for a function, whose attributes describe no value."""
     return "" if type is None else _SORTS.get(type.__class__, "other")
@@ -97,7 +87,7 @@ def _suits(name: str, sort: str) -> bool:
 def _candidates(place: Place, sort: str, version: int) -> list[tuple[str, str]]:
     """Each attribute that could stand there, with its feature."""
     return [
-        (name, _feature(name, place))
+        (name, feature_of_attribute(name, place))
         for name, kind in ATTRIBUTES.items()
         if version in kind.versions and kind.allowed(place, version)
         if name not in _LEFT_OUT and _suits(name, sort)
@@ -105,16 +95,16 @@ def _candidates(place: Place, sort: str, version: int) -> list[tuple[str, str]]:
 
 
 class Attributes:
-    def __init__(self, plan: Plan, pointees: Sequence[Type]) -> None:
-        self._plan = plan
+    def __init__(self, b: Builder, pointees: Sequence[Type]) -> None:
+        self._b = b
         self._pointees = pointees
 
     def of_signature(self, signature: FunctionType, *, is_call: bool) -> AttributeList:
-        plan = self._plan
+        b = self._b
         function = NO_ATTRIBUTES
-        if plan.uses("function-attribute", 0.1 if is_call else 0.5):
+        if b.uses("function-attribute", 0.1 if is_call else 0.5):
             function = self._of_function(signature, is_call)
-        if not plan.uses("parameter-attribute", 0.15 if is_call else 0.5):
+        if not b.uses("parameter-attribute", 0.15 if is_call else 0.5):
             return AttributeList(function) if function else EMPTY_ATTRIBUTE_LIST
         # Whether a function may write through an argument is for `memory` to say, if it is there.
         taken = {"writable"} if "memory" in function else set()
@@ -128,25 +118,25 @@ class Attributes:
         return AttributeList(function, result, tuple(parameters))
 
     def strings(self) -> dict[str, str]:
-        plan = self._plan
-        if not plan.uses("string-attribute", 0.3):
+        b = self._b
+        if not b.uses("string-attribute", 0.3):
             return {}
         return {
-            plan.pick(_STRING_KEYS): free_text(plan) if plan.chance(0.7) else ""
-            for _ in plan.choices.repeat(1, 2)
+            b.pick(_STRING_KEYS): free_text(b) if b.chance(0.7) else ""
+            for _ in b.choices.repeat(1, 2)
         }
 
     def _of_function(self, signature: FunctionType, is_call: bool) -> AttributeSet:
-        plan = self._plan
+        b = self._b
         ruled_out = set(_NOT_ON_CALLS if is_call else ("builtin",))
-        if "unnamed_addr" not in plan.features:
+        if "unnamed_addr" not in b.features:
             ruled_out.add("jumptable")
         if signature.parameters:
             ruled_out.add("naked")
         sizes = [n for n, type in enumerate(signature.parameters) if isinstance(type, IntType)]
         keywords = self._keywords(Place.FUNCTION, None, ruled_out | {"allocsize"})
-        if sizes and plan.uses("allocsize", 0.05):
-            keywords["allocsize"] = (sizes[0], plan.pick([None, *sizes[1:]]))
+        if sizes and b.uses("allocsize", 0.05):
+            keywords["allocsize"] = (sizes[0], b.pick([None, *sizes[1:]]))
         if "optnone" in keywords:
             keywords["noinline"] = None
         return AttributeSet(keywords, self.strings())
@@ -160,18 +150,18 @@ class Attributes:
             ruled_out.add("sret")
         keywords = self._keywords(Place.PARAMETER, type, ruled_out)
         taken.update(_ONCE_IN_A_SIGNATURE.intersection(keywords))
-        has_string = self._plan.uses("string-attribute", 0.03)
-        return AttributeSet(keywords, {"key": free_text(self._plan)} if has_string else None)
+        has_string = self._b.uses("string-attribute", 0.03)
+        return AttributeSet(keywords, {"key": free_text(self._b)} if has_string else None)
 
     def _keywords(self, place: Place, type: Type | None, ruled_out: set[str]) -> _Keywords:
-        plan = self._plan
-        candidates = _candidates(place, _sort_of(type), plan.version)
-        if stressed := [each for each in candidates if each[1] in plan.required]:
+        b = self._b
+        candidates = _candidates(place, _sort_of(type), b.version)
+        if stressed := [each for each in candidates if each[1] in b.required]:
             candidates = stressed * (len(candidates) // len(stressed)) + candidates
         keywords: _Keywords = {}
-        for _ in plan.choices.repeat(place is Place.FUNCTION, 3):
-            name, feature = plan.pick(candidates)
-            if feature in plan.features and name not in ruled_out:
+        for _ in b.choices.repeat(place is Place.FUNCTION, 3):
+            name, feature = b.pick(candidates)
+            if feature in b.features and name not in ruled_out:
                 keywords[name] = _PAYLOADS[ATTRIBUTES[name].payload](self, type)
                 ruled_out.update(*(group for group in _RIVALS if name in group))
         return keywords
@@ -181,54 +171,54 @@ class Attributes:
 
     def _pointee(self, type: Type | None) -> Type:
         assert isinstance(type, PointerType)
-        return type.pointee or self._plan.pick(self._pointees)
+        return type.pointee or self._b.pick(self._pointees)
 
     def _alignment(self, _: Type | None) -> int:
-        return 1 << self._plan.choices.below(9)
+        return 1 << self._b.choices.below(9)
 
     def _bytes(self, _: Type | None) -> int:
-        return self._plan.pick((1, 8, 24, 1 << 32, (1 << 64) - 1))
+        return self._b.pick((1, 8, 24, 1 << 32, (1 << 64) - 1))
 
     def _alloc_kind(self, _: Type | None) -> int:
-        kinds = self._plan.pick(
+        kinds = self._b.pick(
             ("alloc", "free", "realloc aligned", "alloc zeroed aligned", "alloc uninitialized")
         )
         return sum(ALLOC_KINDS[kind] for kind in kinds.split())
 
     def _captures(self, _: Type | None) -> Captures:
-        other = self._plan.pick(_CAPTURE_MASKS[:-1])
-        return Captures(other, other | self._plan.pick(_CAPTURE_MASKS))
+        other = self._b.pick(_CAPTURE_MASKS[:-1])
+        return Captures(other, other | self._b.pick(_CAPTURE_MASKS))
 
     def _memory(self, _: Type | None) -> MemoryEffects:
-        plan = self._plan
+        b = self._b
         by_location = {
-            location: plan.choices.below(4)
+            location: b.choices.below(4)
             for location, versions in MEMORY_LOCATIONS.items()
-            if plan.version in versions and location != "other"
-            if plan.uses("memory" if OLDEST_VERSION in versions else "memory-locations", 0.4)
+            if b.version in versions and location != "other"
+            if b.uses("memory" if OLDEST_VERSION in versions else "memory-locations", 0.4)
         }
-        return MemoryEffects.of(plan.choices.below(4), **by_location)
+        return MemoryEffects.of(b.choices.below(4), **by_location)
 
     def _float_classes(self, _: Type | None) -> int:
-        if self._plan.chance(0.5):
-            return self._plan.choices.between(1, FLOAT_CLASSES["all"])
-        return self._plan.pick(list(FLOAT_CLASSES.values()))
+        if self._b.chance(0.5):
+            return self._b.choices.between(1, FLOAT_CLASSES["all"])
+        return self._b.pick(list(FLOAT_CLASSES.values()))
 
     def _unwind_table(self, _: Type | None) -> str:
-        return "sync" if self._plan.uses("uwtable-kind", 0.4) else "async"
+        return "sync" if self._b.uses("uwtable-kind", 0.4) else "async"
 
     def _vscale_range(self, _: Type | None) -> tuple[int, int]:
-        return self._plan.pick(((1, 16), (2, 2), (4, 0), (1, 1)))
+        return self._b.pick(((1, 16), (2, 2), (4, 0), (1, 1)))
 
     def _range(self, type: Type | None) -> IntRange:
         assert isinstance(type, IntType)
-        lower, upper = (literals.integer(self._plan.choices, type) for _ in range(2))
+        lower, upper = (literals.integer(self._b.choices, type) for _ in range(2))
         if lower is upper:
             return IntRange(type, -1, 0)
         return IntRange(type, lower.signed, upper.signed)
 
     def _range_list(self, _: Type | None) -> tuple[tuple[int, int], ...]:
-        return self._plan.pick((((0, 4),), ((-8, 0), (4, 12)), ((0, 1), (2, 3), (8, 1 << 40))))
+        return self._b.pick((((0, 4),), ((-8, 0), (4, 12)), ((0, 1), (2, 3), (8, 1 << 40))))
 
 
 _PAYLOADS: Final[dict[Payload, Callable[[Attributes, Type | None], AttributeValue]]] = {

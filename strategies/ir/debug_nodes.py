@@ -7,9 +7,9 @@ from typing import Final
 from llconform.reference.ir.model import DIExpression, DINode, MDNode, dwarf
 from llconform.reference.ir.model.debug_info import NODE_KINDS, Field, FieldType
 from llconform.reference.ir.model.metadata import FieldValue
+from llconform.strategies.builder import Builder
 from llconform.strategies.ir.metadata import Nodes
 from llconform.strategies.ir.naming import free_text
-from llconform.strategies.ir.plan import Plan
 
 _TYPES: Final = "DIBasicType DIDerivedType DICompositeType DISubroutineType DIStringType"
 _SCOPES: Final = "DIFile DINamespace DIModule"
@@ -96,8 +96,8 @@ def _known_numbers(kind: str, field: str, version: int) -> list[int]:
 
 
 class DebugNodes:
-    def __init__(self, plan: Plan, nodes: Nodes) -> None:
-        self._plan = plan
+    def __init__(self, b: Builder, nodes: Nodes) -> None:
+        self._b = b
         self._nodes = nodes
         self._uniqued: dict[Hashable, DINode] = {}
         self._expressions: dict[tuple[int, ...], DIExpression] = {}
@@ -105,7 +105,7 @@ class DebugNodes:
         self._identifiers = 0
 
     def expression(self, words: str | None = None) -> DIExpression:
-        words = self._plan.pick(_EXPRESSIONS) if words is None else words
+        words = self._b.pick(_EXPRESSIONS) if words is None else words
         elements = tuple(
             int(word) if word.isdigit() else dwarf.OPERATIONS[f"DW_OP_{word}"]
             for word in words.split()
@@ -114,24 +114,24 @@ class DebugNodes:
 
     def any_of(self, kinds: str) -> MDNode:
         if kinds.startswith("["):
-            rounds = self._plan.choices.repeat(0, 2 * (self._depth < _DEEPEST))
+            rounds = self._b.choices.repeat(0, 2 * (self._depth < _DEEPEST))
             return self._nodes.tuple([self.any_of(kinds[1:-1]) for _ in rounds])
         options = kinds.split()
-        return self.make(options[0] if self._depth >= _DEEPEST else self._plan.pick(options))
+        return self.make(options[0] if self._depth >= _DEEPEST else self._b.pick(options))
 
     def make(self, kind: str, *, distinct: bool = False, **given: FieldValue) -> DINode:
         """A valid node with the given fields, and others at random."""
-        plan, wanted = self._plan, _WANTED.get(kind, ())
+        b, wanted = self._b, _WANTED.get(kind, ())
         fields: dict[str, FieldValue] = {}
         self._depth += 1
         for name, field in NODE_KINDS[kind].fields.items():
-            if name in given or name in _DEPENDENT or plan.version not in field.versions:
+            if name in given or name in _DEPENDENT or b.version not in field.versions:
                 continue
-            if field.required or name in wanted or plan.chance(0.35 / self._depth):
+            if field.required or name in wanted or b.chance(0.35 / self._depth):
                 fields[name] = self._value(kind, field)
         self._depth -= 1
         if kind in _TAGS:
-            fields["tag"] = dwarf.TAGS[f"DW_TAG_{plan.pick(_TAGS[kind].split())}"]
+            fields["tag"] = dwarf.TAGS[f"DW_TAG_{b.pick(_TAGS[kind].split())}"]
         self._complete(kind, fields)
         fields.update(given)
         return self.exactly(
@@ -149,64 +149,64 @@ class DebugNodes:
         )
 
     def _value(self, kind: str, field: Field) -> FieldValue:
-        plan = self._plan
+        b = self._b
         match field.type:
             case FieldType.BOOL:
-                return plan.chance(0.5)
+                return b.chance(0.5)
             case FieldType.STRING:
-                return free_text(plan)
+                return free_text(b)
             case FieldType.ENUM:
-                return plan.pick(_known_numbers(kind, field.name, plan.version))
+                return b.pick(_known_numbers(kind, field.name, b.version))
             case FieldType.FLAGS:
-                return plan.pick(_FLAGS) | plan.pick(_FLAGS)
+                return b.pick(_FLAGS) | b.pick(_FLAGS)
             case FieldType.UNSIGNED | FieldType.UNSIGNED_OR_METADATA:
-                return min(field.maximum, plan.pick((1, 8, 32, 64, 1000, field.maximum)))
+                return min(field.maximum, b.pick((1, 8, 32, 64, 1000, field.maximum)))
             case FieldType.SIGNED | FieldType.WIDE:
-                return plan.pick((1, -1, 8, -(1 << 31), (1 << 31) - 1))
+                return b.pick((1, -1, 8, -(1 << 31), (1 << 31) - 1))
             case FieldType.SIGNED_OR_METADATA:
-                return plan.pick((1, 0, -1, 100, (1 << 63) - 1))
+                return b.pick((1, 0, -1, 100, (1 << 63) - 1))
             case FieldType.METADATA_LIST:
-                return tuple(self._nodes.any_tuple() for _ in plan.choices.repeat(1, 2))
+                return tuple(self._nodes.any_tuple() for _ in b.choices.repeat(1, 2))
         if field.name in ("expr", "stringLengthExpression", "stringLocationExpression"):
             return self.expression()
         referents = _REFERENTS.get(f"{kind}.{field.name}") or _REFERENTS.get(field.name)
         return self.any_of(referents) if referents else None
 
     def _complete(self, kind: str, fields: dict[str, FieldValue]) -> None:
-        plan = self._plan
+        b = self._b
         match kind:
-            case "DIFile" if plan.chance(0.3):
-                fields["checksumkind"] = algorithm = plan.choices.between(1, 3)
+            case "DIFile" if b.chance(0.3):
+                fields["checksumkind"] = algorithm = b.choices.between(1, 3)
                 fields["checksum"] = ("0123456789abcdef" * 4)[: _CHECKSUM_DIGITS[algorithm]]
             case "DICompileUnit":
-                fields["language"] = plan.pick(_known_numbers(kind, "language", plan.version))
-            case "DICompositeType" if plan.chance(0.3):
+                fields["language"] = b.pick(_known_numbers(kind, "language", b.version))
+            case "DICompositeType" if b.chance(0.3):
                 self._identifiers += 1
                 fields["identifier"] = f"_ZTS{self._identifiers}"
             case "DIDerivedType" if fields["tag"] == dwarf.TAGS["DW_TAG_pointer_type"]:
-                fields["dwarfAddressSpace"] = plan.pick((None, 0, 3))
+                fields["dwarfAddressSpace"] = b.pick((None, 0, 3))
             case "DIEnumerator" if isinstance(value := fields["value"], int) and value < 0:
                 fields["isUnsigned"] = False
-            case "DISubrange" | "DIGenericSubrange" if plan.chance(0.3):
+            case "DISubrange" | "DIGenericSubrange" if b.chance(0.3):
                 fields["upperBound"] = fields.pop("count")
             case "DISubprogram":
                 names = ("Zero", "Optimized", "Virtual", "PureVirtual", "LocalToUnit", "Deleted")
-                fields["spFlags"] = dwarf.SUBPROGRAM_FLAGS[f"DISPFlag{plan.pick(names)}"]
+                fields["spFlags"] = dwarf.SUBPROGRAM_FLAGS[f"DISPFlag{b.pick(names)}"]
             case "DITemplateValueParameter":
-                fields["value"] = self._nodes.number(plan.choices.below(9))
+                fields["value"] = self._nodes.number(b.choices.below(9))
             case "DIMacro":
-                fields["type"] = plan.pick((1, 2))
+                fields["type"] = b.pick((1, 2))
                 fields.pop("value", None)
-            case "DIObjCProperty" if plan.version < 22:
+            case "DIObjCProperty" if b.version < 22:
                 # LLVM's parser swaps the two.
                 fields["getter"] = fields["setter"] = fields.get("getter", "")
             case "DILabel" if "coroSuspendIdx" in fields:
-                fields["coroSuspendIdx"] = plan.choices.below(4)  # LLVM keeps 32 of its 64 bits.
+                fields["coroSuspendIdx"] = b.choices.below(4)  # LLVM keeps 32 of its 64 bits.
             case "DIMacroFile":
                 fields.pop("type", None)
             case "DIFixedPointType" if fields.get("kind") == dwarf.FIXED_POINT_KINDS["Rational"]:
                 fields.update(numerator=-1, denominator=-3)  # LLVM prints positive ones wrongly.
             case "DIFixedPointType":
-                fields["factor"] = plan.pick((-4, 2))
+                fields["factor"] = b.pick((-4, 2))
         if kind == "DIFixedPointType":
             fields["encoding"] = dwarf.ENCODINGS["DW_ATE_signed_fixed"]

@@ -31,59 +31,56 @@ from llconform.reference.ir.model import (
 from llconform.reference.ir.model.opcodes import INTEGER_PREDICATES, OPCODES, Family
 from llconform.reference.ir.model.type_rules import gep_result_type
 from llconform.reference.ir.model.versions import LATEST_VERSION
-from llconform.strategies.ir.flags import flags_for
+from llconform.strategies.builder import Builder
 from llconform.strategies.ir.naming import global_name
-from llconform.strategies.ir.plan import Plan
 
 _ENTRIES: Final = 4
 _TABLE: Final = StructType([ArrayType(I32, _ENTRIES)])
 
 
-def _has(plan: Plan, opcode: str) -> bool:
+def _has(b: Builder, opcode: str) -> bool:
     versions = OPCODES[opcode].constant
     is_former = LATEST_VERSION not in versions
-    return plan.version in versions and (
-        not is_former or "former-constant-expression" in plan.features
-    )
+    return b.version in versions and (not is_former or "former-constant-expression" in b.features)
 
 
-def _opcode(plan: Plan, family: Family) -> str | None:
-    names = [name for name, row in OPCODES.items() if row.family is family and _has(plan, name)]
-    return plan.pick(names) if names else None
+def _opcode(b: Builder, family: Family) -> str | None:
+    names = [name for name, row in OPCODES.items() if row.family is family and _has(b, name)]
+    return b.pick(names) if names else None
 
 
-def _anchor(plan: Plan, type: Type = I8) -> GlobalVariable:
+def _anchor(b: Builder, type: Type = I8) -> GlobalVariable:
     """A variable of which LLVM knows nothing that it could fold with."""
-    variable = GlobalVariable(global_name(plan), type, typed=plan.typed)
-    if "linkage" in plan.features and plan.chance(0.2):
+    variable = GlobalVariable(global_name(b), type, typed=b.typed)
+    if "linkage" in b.features and b.chance(0.2):
         variable.linkage = Linkage.EXTERN_WEAK
-    return plan.module.add(variable)
+    return b.module.add(variable)
 
 
-def _address(plan: Plan) -> Constant:
-    return ConstantExpr("ptrtoint", I64, [_anchor(plan)])
+def _address(b: Builder) -> Constant:
+    return ConstantExpr("ptrtoint", I64, [_anchor(b)])
 
 
-def _arithmetic(plan: Plan) -> Constant:
-    opcode = _opcode(plan, Family.INTEGER_BINARY) or "add"
-    right = ConstantInt(I64, plan.pick((6, 24, 63)))
-    flags = flags_for(plan, opcode) - {"disjoint"}
-    return ConstantExpr(opcode, I64, [_address(plan), right], flags=flags)
+def _arithmetic(b: Builder) -> Constant:
+    opcode = _opcode(b, Family.INTEGER_BINARY) or "add"
+    right = ConstantInt(I64, b.pick((6, 24, 63)))
+    flags = b.flags(opcode) - {"disjoint"}
+    return ConstantExpr(opcode, I64, [_address(b), right], flags=flags)
 
 
-def _distance(plan: Plan) -> Constant:
-    distance = ConstantExpr("sub", I64, [_address(plan), _address(plan)])
+def _distance(b: Builder) -> Constant:
+    distance = ConstantExpr("sub", I64, [_address(b), _address(b)])
     return ConstantExpr("trunc", I32, [distance])
 
 
-def _element(plan: Plan) -> Constant:
-    return element_of(plan, _anchor(plan, plan.pick((I8, I32))))
+def _element(b: Builder) -> Constant:
+    return element_of(b, _anchor(b, b.pick((I8, I32))))
 
 
-def element_of(plan: Plan, anchor: GlobalVariable) -> Constant:
+def element_of(b: Builder, anchor: GlobalVariable) -> Constant:
     # Before LLVM 19, an address within the variable would become `inbounds` by itself.
-    indices = [ConstantInt(plan.pick((I64, I32)), plan.pick((2, -1, 100)))]
-    return _gep(anchor, indices, flags_for(plan, "getelementptr"))
+    indices = [ConstantInt(b.pick((I64, I32)), b.pick((2, -1, 100)))]
+    return _gep(anchor, indices, b.flags("getelementptr"))
 
 
 def _gep(
@@ -100,61 +97,61 @@ def _gep(
     )
 
 
-def _table_entry(plan: Plan) -> Constant:
+def _table_entry(b: Builder) -> Constant:
     # The first index is past the variable, for the reason given in `element_of`.
-    indices = [ConstantInt(I32, number) for number in (2, 0, plan.choices.below(_ENTRIES))]
-    offsets = (plan.pick((0, -8)), plan.pick((4, 16)))
-    in_range = offsets if plan.version >= 19 else plan.choices.below(3)
-    return _gep(_anchor(plan, _TABLE), indices, flags_for(plan, "getelementptr"), in_range)
+    indices = [ConstantInt(I32, number) for number in (2, 0, b.choices.below(_ENTRIES))]
+    offsets = (b.pick((0, -8)), b.pick((4, 16)))
+    in_range = offsets if b.version >= 19 else b.choices.below(3)
+    return _gep(_anchor(b, _TABLE), indices, b.flags("getelementptr"), in_range)
 
 
-def _from_integer(plan: Plan) -> Constant:
-    number = _arithmetic(plan) if plan.chance(0.5) else ConstantInt(I64, plan.pick((1, -1, 4096)))
-    return ConstantExpr("inttoptr", plan.pointer_to(I8), [number])
+def _from_integer(b: Builder) -> Constant:
+    number = _arithmetic(b) if b.chance(0.5) else ConstantInt(I64, b.pick((1, -1, 4096)))
+    return ConstantExpr("inttoptr", b.pointer_type(I8), [number])
 
 
-def _in_another_space(plan: Plan) -> Constant:
-    return ConstantExpr("addrspacecast", plan.pointer_to(I8, plan.pick((1, 3))), [_anchor(plan)])
+def _in_another_space(b: Builder) -> Constant:
+    return ConstantExpr("addrspacecast", b.pointer_type(I8, b.pick((1, 3))), [_anchor(b)])
 
 
-def _as_address(plan: Plan) -> Constant:
-    return ConstantExpr("ptrtoaddr", IntType(plan.layout.index_bits()), [_anchor(plan)])
+def _as_address(b: Builder) -> Constant:
+    return ConstantExpr("ptrtoaddr", IntType(b.layout.index_bits()), [_anchor(b)])
 
 
-def _as_bits(plan: Plan) -> Constant:
-    if plan.typed:
-        return ConstantExpr("bitcast", plan.pointer_to(I32), [_anchor(plan)])
-    address = _address(plan)
-    return ConstantExpr("bitcast", DOUBLE, [address]) if "float" in plan.features else address
+def _as_bits(b: Builder) -> Constant:
+    if b.typed:
+        return ConstantExpr("bitcast", b.pointer_type(I32), [_anchor(b)])
+    address = _address(b)
+    return ConstantExpr("bitcast", DOUBLE, [address]) if "float" in b.features else address
 
 
-def _former(plan: Plan) -> Constant:
+def _former(b: Builder) -> Constant:
     """One of the casts, comparisons and floating-point operations that this version still has."""
-    number, seven = _distance(plan), ConstantInt(I32, 7)
-    if _has(plan, "sitofp") and plan.uses("float", 0.4):
-        real = ConstantExpr(plan.pick(("sitofp", "uitofp")), DOUBLE, [number])
-        if opcode := _opcode(plan, Family.FLOAT_BINARY):
+    number, seven = _distance(b), ConstantInt(I32, 7)
+    if _has(b, "sitofp") and b.uses("float", 0.4):
+        real = ConstantExpr(b.pick(("sitofp", "uitofp")), DOUBLE, [number])
+        if opcode := _opcode(b, Family.FLOAT_BINARY):
             return ConstantExpr(opcode, DOUBLE, [real, ConstantFloat.from_float(DOUBLE, 2.5)])
         return real
-    if _has(plan, "zext") and plan.chance(0.3):
-        return ConstantExpr(plan.pick(("zext", "sext")), I64, [number])
-    if not _has(plan, "icmp"):
+    if _has(b, "zext") and b.chance(0.3):
+        return ConstantExpr(b.pick(("zext", "sext")), I64, [number])
+    if not _has(b, "icmp"):
         return ConstantExpr("mul", I32, [number, seven])
-    test = ConstantExpr("icmp", I1, [number, seven], predicate=plan.pick(INTEGER_PREDICATES))
-    if _has(plan, "select") and plan.chance(0.5):
+    test = ConstantExpr("icmp", I1, [number, seven], predicate=b.pick(INTEGER_PREDICATES))
+    if _has(b, "select") and b.chance(0.5):
         return ConstantExpr("select", I32, [test, seven, ConstantInt(I32, 5)])
     return test
 
 
-def _signed(plan: Plan) -> Constant:
-    discriminator = ConstantInt(I64, plan.pick((0, 1234)))
-    address = _anchor(plan) if plan.chance(0.3) else None
-    key = ConstantInt(I32, plan.choices.below(4))
-    return ConstantPtrAuth(_anchor(plan), key, discriminator, address)
+def _signed(b: Builder) -> Constant:
+    discriminator = ConstantInt(I64, b.pick((0, 1234)))
+    address = _anchor(b) if b.chance(0.3) else None
+    key = ConstantInt(I32, b.choices.below(4))
+    return ConstantPtrAuth(_anchor(b), key, discriminator, address)
 
 
 #: Each maker, and the features that it needs besides the first, which says how often to use it.
-_MAKERS: Final[tuple[tuple[str, str, Callable[[Plan], Constant]], ...]] = (
+_MAKERS: Final[tuple[tuple[str, str, Callable[[Builder], Constant]], ...]] = (
     ("constant-expression", "pointer", _address),
     ("constant-expression", "pointer", _arithmetic),
     ("constant-expression", "pointer", _distance),
@@ -169,22 +166,22 @@ _MAKERS: Final[tuple[tuple[str, str, Callable[[Plan], Constant]], ...]] = (
 )
 
 
-def expressions(plan: Plan, functions: list[Function]) -> Iterator[Constant]:
+def expressions(b: Builder, functions: list[Function]) -> Iterator[Constant]:
     """A few such constants, each of whatever type comes naturally."""
     makers = [
         (feature, make)
         for feature, other, make in _MAKERS
-        if feature in plan.features and other in plan.features
+        if feature in b.features and other in b.features
     ]
-    for _ in range(2 * bool(makers)):
-        feature, make = plan.pick(makers)
-        if plan.uses(feature, 0.3):
-            yield make(plan)
+    for _ in b.choices.each(range(2 * bool(makers))):
+        feature, make = b.pick(makers)
+        if b.uses(feature, 0.3):
+            yield make(b)
     # Ahead of its definition, LLVM reads these only of a named function in address space 0.
     if named := [each for each in functions if each.name and not each.address_space]:
         # This one crashes LLVM 14 there, and LLVM 19 gives it the address space of variables.
-        is_legible = plan.version >= 16 and not plan.layout.globals_address_space
-        if is_legible and plan.uses("dso_local_equivalent", 0.1):
-            yield DSOLocalEquivalent(plan.pick(named))
-        if plan.uses("no_cfi", 0.1):
-            yield NoCFI(plan.pick(named))
+        is_legible = b.version >= 16 and not b.layout.globals_address_space
+        if is_legible and b.uses("dso_local_equivalent", 0.1):
+            yield DSOLocalEquivalent(b.pick(named))
+        if b.uses("no_cfi", 0.1):
+            yield NoCFI(b.pick(named))

@@ -29,8 +29,7 @@ from llconform.reference.ir.model import (
 )
 from llconform.reference.ir.model.opcodes import ATOMIC_OPERATIONS, Ordering
 from llconform.reference.ir.model.versions import OLDEST_VERSION
-from llconform.strategies.ir.body import Body
-from llconform.strategies.ir.flags import flags_for
+from llconform.strategies.ir.builder import ModuleBuilder
 from llconform.strategies.ir.naming import free_text
 
 _SCOPES: Final = ("singlethread", "agent", "workgroup-one-as")
@@ -50,114 +49,109 @@ class _Access(TypedDict):
     sync_scope: str
 
 
-def _address(body: Body, pointee: Type) -> Value:
-    pointer = body.pick(body.stock.pointers)
-    return body.value(
-        body.plan.pointer_to(pointee, pointer.address_space) if body.plan.typed else pointer
-    )
+def _address(b: ModuleBuilder, pointee: Type) -> Value:
+    pointer = b.pick(b.types.pointers)
+    return b.value(b.pointer_type(pointee, pointer.address_space) if b.typed else pointer)
 
 
-def _scope(body: Body) -> str:
-    if not body.plan.uses("syncscope", 0.4):
+def _scope(b: ModuleBuilder) -> str:
+    if not b.uses("syncscope", 0.4):
         return ""
-    return free_text(body.plan) if body.chance(0.2) else body.pick(_SCOPES)
+    return free_text(b) if b.chance(0.2) else b.pick(_SCOPES)
 
 
-def _access(body: Body, *, atomic: bool) -> _Access:
-    plan = body.plan
-    scope = _scope(body) if atomic else ""
-    return _Access(align=plan.alignment(), volatile=plan.uses("volatile", 0.25), sync_scope=scope)
+def _access(b: ModuleBuilder, *, atomic: bool) -> _Access:
+    scope = _scope(b) if atomic else ""
+    return _Access(align=b.alignment(), volatile=b.uses("volatile", 0.25), sync_scope=scope)
 
 
-def _atomic_type(body: Body, *classes: type[Type]) -> Type:
+def _atomic_type(b: ModuleBuilder, *classes: type[Type]) -> Type:
     """One whose size is a power of two, and at least a byte."""
-    type = body.pick(body.stock.all)
+    type = b.pick(b.types.all)
     if isinstance(type, classes):
-        bits = body.plan.layout.size_in_bits(type)
+        bits = b.layout.size_in_bits(type)
         if bits >= 8 and bits.bit_count() == 1:
             return type
-    return body.pick((FLOAT, DOUBLE) if classes == (FloatType,) else (I32, I8))
+    return b.pick((FLOAT, DOUBLE) if classes == (FloatType,) else (I32, I8))
 
 
-def alloca(body: Body) -> Instruction:
-    plan = body.plan
-    has_count = body.chance(0.25)
+def alloca(b: ModuleBuilder) -> Instruction:
+    has_count = b.chance(0.25)
     return Alloca(
-        body.pick(body.stock.all),
-        body.value(body.pick(body.stock.integers)) if has_count else ConstantInt(I32, 1),
-        align=plan.alignment(),
-        address_space=plan.layout.alloca_address_space,
-        inalloca=plan.uses("type-attribute", 0.03),
-        typed=plan.typed,
+        b.pick(b.types.all),
+        b.value(b.pick(b.types.integers)) if has_count else ConstantInt(I32, 1),
+        align=b.alignment(),
+        address_space=b.layout.alloca_address_space,
+        inalloca=b.uses("type-attribute", 0.03),
+        typed=b.typed,
     )
 
 
-def load_or_store(body: Body) -> Instruction:
-    atomic, is_store = body.plan.uses("atomic", 0.25), body.chance(0.5)
+def load_or_store(b: ModuleBuilder) -> Instruction:
+    atomic, is_store = b.uses("atomic", 0.25), b.chance(0.5)
     ordering = None
     if atomic:
-        type = _atomic_type(body, IntType, FloatType, PointerType)
-        ordering = body.pick((*(_WRITES if is_store else _READS), Ordering.UNORDERED))
+        type = _atomic_type(b, IntType, FloatType, PointerType)
+        ordering = b.pick((*(_WRITES if is_store else _READS), Ordering.UNORDERED))
     else:
-        type = body.pick(body.stock.all)
-    address, access = _address(body, type), _access(body, atomic=atomic)
+        type = b.pick(b.types.all)
+    address, access = _address(b, type), _access(b, atomic=atomic)
     if is_store:
-        return Store(body.value(type), address, ordering=ordering, **access)
+        return Store(b.value(type), address, ordering=ordering, **access)
     return Load(type, address, ordering=ordering, **access)
 
 
-def fence(body: Body) -> Instruction:
-    return Fence(body.pick(_FENCES), sync_scope=_scope(body))
+def fence(b: ModuleBuilder) -> Instruction:
+    return Fence(b.pick(_FENCES), sync_scope=_scope(b))
 
 
-def cmpxchg(body: Body) -> Instruction:
-    type, stock = _atomic_type(body, IntType, PointerType), body.stock
-    if "aggregate-value" in body.plan.features:
-        stock.aggregates.append(StructType([type, I1]))
-    operands = _address(body, type), body.value(type), body.value(type)
-    orderings = body.pick(_UPDATES), body.pick(_READS)
-    return CmpXchg(*operands, *orderings, weak=body.chance(0.3), **_access(body, atomic=True))
+def cmpxchg(b: ModuleBuilder) -> Instruction:
+    type, types = _atomic_type(b, IntType, PointerType), b.types
+    if "aggregate-value" in b.features:
+        types.aggregates.append(StructType([type, I1]))
+    operands = _address(b, type), b.value(type), b.value(type)
+    orderings = b.pick(_UPDATES), b.pick(_READS)
+    return CmpXchg(*operands, *orderings, weak=b.chance(0.3), **_access(b, atomic=True))
 
 
-def atomicrmw(body: Body) -> Instruction:
-    plan = body.plan
+def atomicrmw(b: ModuleBuilder) -> Instruction:
     operations = [
         name
         for name, feature in _FEATURE_OF_OPERATION.items()
-        if feature in plan.features and (name[0] != "f" or "float" in plan.features)
+        if feature in b.features and (name[0] != "f" or "float" in b.features)
     ]
-    operation = body.pick(operations)
+    operation = b.pick(operations)
     if operation == "xchg":
-        type = _atomic_type(body, IntType, FloatType, *[PointerType] * (plan.version >= 15))
+        type = _atomic_type(b, IntType, FloatType, *[PointerType] * (b.version >= 15))
     else:
-        type = _atomic_type(body, FloatType if operation[0] == "f" else IntType)
-    operands = _address(body, type), body.value(type)
-    return AtomicRMW(operation, *operands, body.pick(_UPDATES), **_access(body, atomic=True))
+        type = _atomic_type(b, FloatType if operation[0] == "f" else IntType)
+    operands = _address(b, type), b.value(type)
+    return AtomicRMW(operation, *operands, b.pick(_UPDATES), **_access(b, atomic=True))
 
 
-def va_arg(body: Body) -> Instruction:
-    return VAArg(body.value(body.pick(body.stock.pointers)), body.pick(body.stock.all))
+def va_arg(b: ModuleBuilder) -> Instruction:
+    return VAArg(b.value(b.pick(b.types.pointers)), b.pick(b.types.all))
 
 
-def getelementptr(body: Body) -> Instruction:
-    plan, stock = body.plan, body.stock
-    source = inner = body.pick(stock.aggregates if body.chance(0.6) else stock.all)
+def getelementptr(b: ModuleBuilder) -> Instruction:
+    types = b.types
+    source = inner = b.pick(types.aggregates if b.chance(0.6) else types.all)
     # Any operand may be a vector, if all vectors are of one length.
-    shape = body.pick(stock.vectors) if stock.vectors and body.chance(0.25) else None
+    shape = b.pick(types.vectors) if types.vectors and b.chance(0.25) else None
 
     def operand(scalar: Type) -> Value:
-        return body.value(shape.with_scalar(scalar) if shape and body.chance(0.5) else scalar)
+        return b.value(shape.with_scalar(scalar) if shape and b.chance(0.5) else scalar)
 
-    pointer = operand(plan.pointer_to(source, body.pick(stock.pointers).address_space))
-    indices = [] if body.chance(0.03) else [operand(body.pick(stock.integers))]
-    while indices and inner.subtypes and body.chance(0.75):
+    pointer = operand(b.pointer_type(source, b.pick(types.pointers).address_space))
+    indices = [] if b.chance(0.03) else [operand(b.pick(types.integers))]
+    while indices and inner.subtypes and b.chance(0.75):
         if isinstance(inner, StructType):
-            field = plan.choices.below(len(inner.elements))
+            field = b.choices.below(len(inner.elements))
             indices.append(ConstantInt(I32, field))
             inner = inner.elements[field]
         elif isinstance(inner, ArrayType | VectorType):
-            indices.append(operand(body.pick(stock.integers)))
+            indices.append(operand(b.pick(types.integers)))
             inner = inner.element
         else:
             break
-    return GetElementPtr(source, pointer, indices, flags=flags_for(plan, "getelementptr"))
+    return GetElementPtr(source, pointer, indices, flags=b.flags("getelementptr"))

@@ -23,9 +23,9 @@ from llconform.reference.ir.model import (
     Store,
     ValueAsMetadata,
 )
+from llconform.strategies.builder import Builder
 from llconform.strategies.ir import literals
 from llconform.strategies.ir.naming import free_text, name
-from llconform.strategies.ir.plan import Plan
 
 _DEEPEST: Final = 2
 
@@ -38,8 +38,8 @@ def takes_attachments(instruction: Instruction) -> bool:
 class Nodes:
     """Equal nodes that are not `distinct` must be one object, as they are in LLVM."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self, b: Builder) -> None:
+        self._b = b
         self._tuples: dict[Hashable, MDTuple] = {}
         self._constants: dict[Constant, ValueAsMetadata] = {}
 
@@ -58,46 +58,46 @@ class Nodes:
         return self._tuples[key]
 
     def any_tuple(self, depth: int = 0) -> MDTuple:
-        plan = self._plan
-        operands = [self._any_operand(depth) for _ in plan.choices.repeat(0, 3)]
-        if not plan.chance(0.25):
+        b = self._b
+        operands = [self._any_operand(depth) for _ in b.choices.repeat(0, 3)]
+        if not b.chance(0.25):
             return self.tuple(operands)
         node = MDTuple(operands, distinct=True)
-        if plan.chance(0.5):
+        if b.chance(0.5):
             node.operands.insert(0, node)
         return node
 
     def _any_operand(self, depth: int) -> Metadata | None:
-        plan = self._plan
-        if plan.chance(0.3):
-            return MDString(free_text(plan) if plan.chance(0.9) else "")
-        if depth < _DEEPEST and plan.chance(0.3):
+        b = self._b
+        if b.chance(0.3):
+            return MDString(free_text(b) if b.chance(0.9) else "")
+        if depth < _DEEPEST and b.chance(0.3):
             return self.any_tuple(depth + 1)
-        if "pointer" in plan.features and plan.module.variables and plan.chance(0.2):
-            return self.constant(plan.pick(plan.module.variables))
-        if plan.chance(0.15):
+        if "pointer" in b.features and b.module.variables and b.chance(0.2):
+            return self.constant(b.pick(b.module.variables))
+        if b.chance(0.15):
             return None
-        return self.constant(literals.integer(plan.choices, plan.pick((I32, I64))))
+        return self.constant(literals.integer(b.choices, b.pick((I32, I64))))
 
     def _own_name(self) -> str:
-        return f"my.{name(self._plan)}" if self._plan.chance(0.5) else "custom"
+        return f"my.{name(self._b)}" if self._b.chance(0.5) else "custom"
 
     def name_some(self) -> None:
-        plan = self._plan
-        for _ in plan.choices.repeat(1, 2):
-            nodes: list[MDNode] = [self.any_tuple() for _ in plan.choices.repeat(0, 3)]
-            plan.module.named_metadata[self._own_name()] = nodes
+        b = self._b
+        for _ in b.choices.repeat(1, 2):
+            nodes: list[MDNode] = [self.any_tuple() for _ in b.choices.repeat(0, 3)]
+            b.module.named_metadata[self._own_name()] = nodes
 
     def attach_to_global(self, value: GlobalObject) -> None:
         value.attachments.append((self._own_name(), self.any_tuple()))
 
     def attach(self, instruction: Instruction) -> None:
         """One or two attachments: of a kind that LLVM knows where one suits, or else our own."""
-        plan = self._plan
+        b = self._b
         kinds = [(kind, make) for kind, suits, make in _KNOWN_KINDS if suits(instruction)]
-        for _ in plan.choices.repeat(1, 2):
-            if kinds and plan.chance(0.7):
-                kind, make = plan.pick(kinds)
+        for _ in b.choices.repeat(1, 2):
+            if kinds and b.chance(0.7):
+                kind, make = b.pick(kinds)
                 instruction.attachments[kind] = make(self, instruction)
             else:
                 instruction.attachments[self._own_name()] = self.any_tuple()
@@ -116,7 +116,7 @@ class Nodes:
         return self.tuple([self.number(0, load.type), self.number(1, load.type)])
 
     def _weights(self, _: Instruction) -> MDNode:
-        weights = [self.number(self._plan.choices.below(100)) for _ in range(2)]
+        weights = [self.number(self._b.choices.below(100)) for _ in range(2)]
         return self.tuple([MDString("branch_weights"), *weights])
 
     def _loop(self, _: Instruction) -> MDNode:

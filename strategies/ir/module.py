@@ -6,25 +6,18 @@ from typing import Final
 from llconform.cases.case import NEWEST_LLVM
 from llconform.cases.ir_text.features import language_features
 from llconform.cases.ir_text.language import FEATURES
-from llconform.cases.type_features import LAYOUT_FEATURES
-from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import Function, Module
 from llconform.reference.ir.printer import print_module
-from llconform.strategies.choices import Choices, RandomChoices
-from llconform.strategies.ir import symbols
-from llconform.strategies.ir.definitions import define
+from llconform.strategies.choices import Choices
+from llconform.strategies.ir import global_values
+from llconform.strategies.ir.builder import ModuleBuilder
 from llconform.strategies.ir.expressions import expressions
-from llconform.strategies.ir.instructions import instruction_table
+from llconform.strategies.ir.features import AllowedFeatures, allowed_features
+from llconform.strategies.ir.function_body import define
+from llconform.strategies.ir.instruction_table import instruction_table
 from llconform.strategies.ir.metadata import takes_attachments
-from llconform.strategies.ir.naming import free_text
-from llconform.strategies.ir.plan import Palette, Plan, palette
-from llconform.strategies.ir.workshop import Workshop
-from llconform.strategies.layouts import data_layout
 
 EVERY_FEATURE: Final = frozenset(FEATURES)
-#: Targets whose data layouts LLVM leaves as they are written.
-_TRIPLES: Final = ("armv7-unknown-linux-gnueabihf", "riscv32-unknown-elf", "bpfel", "hexagon")
-_MODULE_ASSEMBLY: Final = (".text\n", "a:\n\tnop ; x\n", '.ascii "\\0"\n.end\n')
 _INSTRUCTIONS_PER_FUNCTION: Final = 70
 _ATTEMPTS: Final = 2000
 
@@ -47,13 +40,19 @@ def generate_module(
     `density` is how often a module draws each of `features`, on average; by default that varies.
     """
     allowed = checked_palette(min_size, max_size, features, require, version)
-    for _ in range(_ATTEMPTS):
-        plan = Plan(choices, allowed, density)
-        module = _module(plan, choices.between(min_size, max_size), max_functions)
-        if _shows(module, allowed):
-            return module
-        # The simplest choices would go on giving the same module.
-        choices = RandomChoices(choices.bits(32))
+
+    def attempt(choices: Choices) -> Module:
+        return _module(ModuleBuilder(choices, allowed, density), min_size, max_size, max_functions)
+
+    def showing(choices: Choices) -> Module | None:
+        module = attempt(choices)
+        shown = language_features(print_module(module, version), allowed.required)
+        return module if shown == allowed.required else None
+
+    if not require:
+        return attempt(choices)
+    if (module := choices.retry(_ATTEMPTS, showing)) is not None:
+        return module
     raise ValueError(
         f"found no module with {', '.join(sorted(require))}: require less, or raise max_size"
     )
@@ -83,97 +82,81 @@ def generate_function(
 
 def checked_palette(
     min_size: int, max_size: int, features: Collection[str], require: Collection[str], version: int
-) -> Palette:
+) -> AllowedFeatures:
     if not 0 <= min_size <= max_size:
         raise ValueError(f"there is no size from {min_size} to {max_size}")
-    return palette(features, require, version)
+    return allowed_features(features, require, version)
 
 
-def _shows(module: Module, allowed: Palette) -> bool:
-    required = allowed.required
-    return not required or required == language_features(
-        print_module(module, allowed.version), required
-    )
-
-
-def _module(plan: Plan, size: int, max_functions: int | None) -> Module:
-    _describe_target(plan)
-    workshop = Workshop(plan)
-    has_ifunc = size > 1 and not plan.layout.program_address_space and plan.uses("ifunc", 0.15)
-    size -= has_ifunc
-    most = min(size, max_functions or 1 + size // _INSTRUCTIONS_PER_FUNCTION)
-    count = plan.choices.between(min(most, 1 + most // 3), most)
-    roles = [True] * count + [False for _ in plan.choices.repeat(not count, 1 + (not count))]
-    functions = [
-        (symbols.function_header(workshop, is_definition=role), role)
-        for role in plan.choices.shuffled(roles)
+def _module(b: ModuleBuilder, min_size: int, max_size: int, max_functions: int | None) -> Module:
+    choices = b.choices
+    with choices.part():
+        size = choices.between(min_size, max_size)
+        slack = size - min_size
+        has_ifunc = size > 1 and not b.layout.program_address_space and b.uses("ifunc", 0.15)
+        size -= has_ifunc
+        most = min(size, max_functions or 1 + size // _INSTRUCTIONS_PER_FUNCTION)
+        count = choices.between(min(most, 1 + most // 3), most)
+    definitions = [
+        global_values.function_header(b, is_definition=True) for _ in choices.each(range(count))
     ]
-    workshop.callees = [function for function, _ in functions]
-    _add_data(workshop)
-
-    table = instruction_table(plan)
-    definitions = [function for function, is_definition in functions if is_definition]
-    for number, function in enumerate(definitions):
-        define(workshop, function, (size + number) // count, table)
-    if definitions and "variable" in plan.features and plan.uses("blockaddress", 0.3):
-        symbols.jump_table(workshop, plan.pick(definitions))
-    symbols.uncalled_declarations(plan)
-    if plan.uses("alias", 0.3):
-        symbols.alias(workshop)
-    if has_ifunc:
-        symbols.ifunc(plan)
-    _add_metadata(workshop, definitions)
-    return plan.module
-
-
-def _describe_target(plan: Plan) -> None:
-    module = plan.module
-    if plan.uses("source_filename", 0.5):
-        module.source_filename = free_text(plan)
-    if plan.uses("module-asm", 0.15):
-        module.inline_asm = plan.pick(_MODULE_ASSEMBLY)
-    if plan.uses("data-layout", 0.35):
-        features = set(LAYOUT_FEATURES)
-        if "address-space" not in plan.features:
-            features.remove("default-address-spaces")
-        if not {"odd-integer", "wide-integer"} <= plan.features:
-            features.remove("odd-pointer-width")
-        module.data_layout = data_layout(plan.choices, features=features, version=plan.version)
-        plan.layout = DataLayout.parse(module.data_layout, plan.version)
-        # Given a triple alone, `opt` would fill in its target's layout.
-        if module.data_layout and plan.uses("triple", 0.5):
-            module.triple = plan.pick(_TRIPLES)
+    for _ in choices.repeat(not count, 1 + (not count)):
+        global_values.function_header(b, is_definition=False)
+    b.callees = b.module.functions.copy()
+    with choices.part():
+        b.module.functions[:] = choices.shuffled(b.callees)
+    with choices.part():
+        _add_data(b)
+    table = instruction_table(b)
+    for number, function in enumerate(choices.each(definitions)):
+        define(b, function, (size + number) // count, (slack + number) // count, table)
+    with choices.part():
+        if definitions and "variable" in b.features and b.uses("blockaddress", 0.3):
+            global_values.jump_table(b, b.pick(definitions))
+    with choices.part():
+        global_values.uncalled_declarations(b)
+    with choices.part():
+        if b.uses("alias", 0.3):
+            global_values.alias(b)
+    with choices.part():
+        if has_ifunc:
+            global_values.ifunc(b)
+    _add_metadata(b, definitions)
+    return b.module
 
 
-def _add_data(workshop: Workshop) -> None:
-    plan = workshop.plan
-    for function in workshop.callees:
-        workshop.constants.offer(function)
-    for constant in expressions(plan, workshop.callees):
-        symbols.variable(workshop, constant.type, constant)
-        workshop.constants.offer(constant)
-    symbols.variables(workshop)
+def _add_data(b: ModuleBuilder) -> None:
+    for function in b.callees:
+        b.constants.offer(function)
+    for constant in expressions(b, b.callees):
+        global_values.variable(b, constant.type, constant)
+        b.constants.offer(constant)
+    global_values.variables(b)
 
 
-def _add_metadata(workshop: Workshop, definitions: list[Function]) -> None:
-    plan, nodes, debug_info = workshop.plan, workshop.nodes, workshop.debug_info
-    if plan.uses("metadata", 0.3):
-        nodes.name_some()
-    if plan.uses("attachment", 0.5):
-        for value in (*plan.module.variables, *workshop.callees):
-            if plan.chance(0.1):
+def _add_metadata(b: ModuleBuilder, definitions: list[Function]) -> None:
+    choices, nodes, debug_info = b.choices, b.nodes, b.debug_info
+    with choices.part():
+        if b.uses("metadata", 0.3):
+            nodes.name_some()
+    with choices.part():
+        if b.uses("attachment", 0.5):
+            for value in choices.each(choices.subset((*b.module.variables, *b.callees), 0.1)):
                 nodes.attach_to_global(value)
-        for function in definitions:
-            instructions = list(function.instructions())
-            for _ in plan.choices.repeat(1, 4):
-                if takes_attachments(instruction := plan.pick(instructions)):
-                    nodes.attach(instruction)
+            for function in choices.each(definitions):
+                instructions = list(function.instructions())
+                for _ in choices.repeat(1, 4):
+                    if takes_attachments(instruction := b.pick(instructions)):
+                        nodes.attach(instruction)
     if debug_info is None:
         return
-    if "debug-location" not in plan.features or plan.chance(0.3):
+    locates = "debug-location" in b.features
+    for _ in choices.deletable(range(not locates or b.chance(0.3))):
         debug_info.list_some()
-    if "debug-location" in plan.features:
-        for function in definitions:
-            debug_info.locate(function)
-        for variable in plan.choices.subset(plan.module.variables, 0.3):
+    if locates:
+        for function in choices.each(definitions):
+            # If it has a subprogram already, for a debug intrinsic, its calls need locations.
+            for _ in choices.deletable(range(1), least=bool(function.attachment("dbg"))):
+                debug_info.locate(function)
+        for variable in choices.each(choices.subset(b.module.variables, 0.3)):
             debug_info.describe(variable)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from llconform.reference.ir.model.values import from_bytes
-from llconform.strategies.ir.plan import Plan
+from llconform.strategies.builder import Builder
 
 _BARE: Final = (
     *("a", "b", "x", "tmp", "entry", "value", "for.body", "x.addr", "_Z3fooi", ".L0", "a-b", "A"),
@@ -25,20 +25,20 @@ _BEYOND_ASCII: Final = (
 _LONG: Final = (64, 255, 256, 1000)
 
 
-def name(plan: Plan) -> str:
+def name(b: Builder) -> str:
     """A name for a value, a type or a comdat. It need not be unique."""
-    if plan.uses("quoted-name", 0.15):
-        chosen = plan.pick(_BEYOND_ASCII if plan.uses("non-ascii-name", 0.3) else _QUOTED)
-        return chosen + plan.pick(_QUOTED) if plan.chance(0.2) else chosen
-    if plan.chance(0.003):
-        return "n" * plan.pick(_LONG)
-    return plan.pick(_BARE)
+    if b.uses("quoted-name", 0.15):
+        chosen = b.pick(_BEYOND_ASCII if b.uses("non-ascii-name", 0.3) else _QUOTED)
+        return chosen + b.pick(_QUOTED) if b.chance(0.2) else chosen
+    if b.chance(0.003):
+        return "n" * b.pick(_LONG)
+    return b.pick(_BARE)
 
 
-def global_name(plan: Plan) -> str:
-    return "" if plan.uses("unnamed-global", 0.2) else name(plan)
+def global_name(b: Builder) -> str:
+    return "" if b.uses("unnamed-global", 0.2) else name(b)
 
 
-def free_text(plan: Plan) -> str:
+def free_text(b: Builder) -> str:
     """What may stand in a section's name, a metadata string and so on. It is not empty."""
-    return plan.pick(plan.pick((_QUOTED, _BEYOND_ASCII)) if plan.chance(0.3) else _BARE)
+    return b.pick(b.pick((_QUOTED, _BEYOND_ASCII)) if b.chance(0.3) else _BARE)

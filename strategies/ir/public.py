@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, cast
 from llconform.cases.case import NEWEST_LLVM
 from llconform.reference.ir.model import Constant, Function, Module, Type
 from llconform.reference.ir.printer import print_module
+from llconform.strategies.builder import Builder
 from llconform.strategies.choices import Choices, strategy
+from llconform.strategies.ir.constant_pool import ConstantPool
+from llconform.strategies.ir.features import allowed_features
 from llconform.strategies.ir.module import (
     EVERY_FEATURE,
     checked_palette,
@@ -15,18 +18,25 @@ from llconform.strategies.ir.module import (
     generate_module,
 )
 from llconform.strategies.ir.naming import name
-from llconform.strategies.ir.plan import Plan, palette
-from llconform.strategies.ir.stock import Stock
-from llconform.strategies.ir.values import Constants
+from llconform.strategies.ir.type_pool import type_pool
 from llconform.strategies.showing import shown
+from llconform.strategies.types import TypeGenerator
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 
+def _builder(
+    choices: Choices, features: Collection[str], version: int, density: float | None = None
+) -> Builder:
+    return Builder(
+        choices, version, allowed_features(features, (), version).sample(choices, density)
+    )
+
+
 def generate_name(choices: Choices, *, features: Collection[str] = EVERY_FEATURE) -> str:
     """A name without its sigil or quotes. Bytes that are not UTF-8 are surrogate escapes."""
-    return name(Plan(choices, palette(features, (), NEWEST_LLVM), density=1))
+    return name(_builder(choices, features, NEWEST_LLVM, density=1))
 
 
 def generate_constant(
@@ -37,13 +47,16 @@ def generate_constant(
     version: int = NEWEST_LLVM,
 ) -> Constant:
     """A constant that mentions no global: of `type`, or else of any sized type."""
-    plan = Plan(choices, palette(features, (), version))
-    return Constants(plan).of(type or choices.pick(Stock(plan).all))
+    b = _builder(choices, features, version)
+    with choices.part():
+        generator = TypeGenerator(choices, features=b.features, version=version)
+        type = type or b.pick(type_pool(b, generator).all)
+    return ConstantPool(b).of(type)
 
 
 def names(*, features: Collection[str] = EVERY_FEATURE) -> "SearchStrategy[str]":
     """Names for values and types, as `generate_name` makes them."""
-    palette(features, (), NEWEST_LLVM)
+    allowed_features(features, (), NEWEST_LLVM)
     return strategy(partial(generate_name, features=frozenset(features)))
 
 
@@ -54,7 +67,7 @@ def constants(
     version: int = NEWEST_LLVM,
 ) -> "SearchStrategy[Constant]":
     """Constants, as `generate_constant` makes them."""
-    palette(features, (), version)
+    allowed_features(features, (), version)
     return strategy(partial(generate_constant, type=type, features=features, version=version))
 
 

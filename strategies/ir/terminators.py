@@ -20,29 +20,29 @@ from llconform.reference.ir.model import (
 from llconform.reference.ir.model.calling_conventions import C_CALLING_CONVENTION
 from llconform.reference.ir.model.opcodes import TailKind
 from llconform.strategies.ir import calls, exceptions, literals
-from llconform.strategies.ir.body import Body
+from llconform.strategies.ir.builder import ModuleBuilder
 
 
-def terminate(body: Body, targets: list[Block]) -> None:
+def terminate(b: ModuleBuilder, targets: list[Block]) -> None:
     """More than two targets need the feature `switch`."""
-    plan, count = body.plan, len(targets)
+    count = len(targets)
     if not count:
-        body.add(_exit(body))
-    elif count <= 2 and body.spare > exceptions.LEAST_ROOM and plan.uses("invoke", 0.08):
-        exceptions.invoke(body, targets)
-    elif plan.uses("callbr", 0.04) and len(set(targets)) == count and _has_addresses(body):
-        body.add(calls.callbr(body, targets))
-    elif plan.uses("indirectbr", 0.05):
-        body.add(_indirect_branch(body, targets))
-    elif count > 2 or plan.uses("switch", 0.06):
-        body.add(_switch(body, targets))
+        b.add(_exit(b))
+    elif count <= 2 and b.spare > exceptions.LEAST_ROOM and b.uses("invoke", 0.08):
+        exceptions.invoke(b, targets)
+    elif b.uses("callbr", 0.04) and len(set(targets)) == count and _has_addresses(b):
+        b.add(calls.callbr(b, targets))
+    elif b.uses("indirectbr", 0.05):
+        b.add(_indirect_branch(b, targets))
+    elif count > 2 or b.uses("switch", 0.06):
+        b.add(_switch(b, targets))
     else:
-        body.add(Branch(*targets) if count == 1 else CondBranch(body.value(I1), *targets))
+        b.add(Branch(*targets) if count == 1 else CondBranch(b.value(I1), *targets))
 
 
-def _exit(body: Body) -> Terminator:
-    plan, function = body.plan, body.function
-    if plan.uses("unreachable", 0.2):
+def _exit(b: ModuleBuilder) -> Terminator:
+    function = b.function
+    if b.uses("unreachable", 0.2):
         return Unreachable()
     signature = function.function_type
     # A guaranteed tail call must pass its arguments just as the caller's were passed.
@@ -50,33 +50,33 @@ def _exit(body: Body) -> Terminator:
         function.calling_convention == C_CALLING_CONVENTION and not function.attributes.parameters
     )
     # Before LLVM 16, one that passes only `...` is printed in a way that LLVM cannot read.
-    is_legible = bool(signature.parameters) or not signature.vararg or plan.version >= 16
-    if is_plain and is_legible and plan.uses("tail-call", 0.1) and body.afford(1):
-        arguments = [body.value(type) for type in signature.parameters]
-        call = body.add(Call(signature, function, arguments, tail=TailKind.MUSTTAIL))
+    is_legible = bool(signature.parameters) or not signature.vararg or b.version >= 16
+    if is_plain and is_legible and b.uses("tail-call", 0.1) and b.afford(1):
+        arguments = [b.value(type) for type in signature.parameters]
+        call = b.add(Call(signature, function, arguments, tail=TailKind.MUSTTAIL))
         return Return(None if signature.result is VOID else call)
-    return Return(None if signature.result is VOID else body.value(signature.result))
+    return Return(None if signature.result is VOID else b.value(signature.result))
 
 
-def _has_addresses(body: Body) -> bool:
-    return "blockaddress" in body.plan.features and body.function.address_space == 0
+def _has_addresses(b: ModuleBuilder) -> bool:
+    return "blockaddress" in b.features and b.function.address_space == 0
 
 
-def _indirect_branch(body: Body, targets: list[Block]) -> Terminator:
-    pointer = body.plan.pointer_to(I8)
-    if _has_addresses(body) and body.chance(0.6):
-        return IndirectBranch(BlockAddress(body.pick(targets), pointer), targets)
-    return IndirectBranch(body.value(pointer), targets)
+def _indirect_branch(b: ModuleBuilder, targets: list[Block]) -> Terminator:
+    pointer = b.pointer_type(I8)
+    if _has_addresses(b) and b.chance(0.6):
+        return IndirectBranch(BlockAddress(b.pick(targets), pointer), targets)
+    return IndirectBranch(b.value(pointer), targets)
 
 
-def _switch(body: Body, targets: list[Block]) -> Terminator:
-    type = body.pick(body.stock.integers)
+def _switch(b: ModuleBuilder, targets: list[Block]) -> Terminator:
+    type = b.pick(b.types.integers)
     if len(targets) > 1 << min(type.bits, 8):
         type = I32
     cases: dict[ConstantInt, Block] = {}
     for target in targets[1:]:
-        value = literals.integer(body.plan.choices, type)
+        value = literals.integer(b.choices, type)
         while value in cases:
             value = ConstantInt(type, value.value + 1)
         cases[value] = target
-    return Switch(body.value(type), targets[0], cases.items())
+    return Switch(b.value(type), targets[0], cases.items())

@@ -1,8 +1,8 @@
 """Programs that can be run: `programs` is the Hypothesis strategy for `generate_program`.
 
-`generator` lays out a module and `bodies` writes each function over a graph, as `plan` says it
-will terminate. What a block computes comes from the table in `recipes`, which the modules
-`integers`, `floats`, `elements`, `accesses` and `calls` fill.
+`generator` lays out a module, and `function_body` writes each function over a graph, as
+`termination` plans it. What a block computes comes from a table of statements, which `integers`,
+`floats`, `vectors_and_aggregates`, `memory_statements` and `calls` fill.
 """
 
 from typing import TYPE_CHECKING
@@ -11,9 +11,15 @@ from llconform.cases.exec import ENTRY
 from llconform.cases.exec.features import PROGRAM_FEATURES
 from llconform.reference.ir.printer import print_module
 from llconform.strategies.choices import strategy
-from llconform.strategies.programs import accesses, calls, elements, floats, integers  # noqa: F401
+from llconform.strategies.programs import (  # noqa: F401
+    calls,
+    floats,
+    integers,
+    memory_statements,
+    vectors_and_aggregates,
+)
 from llconform.strategies.programs.generator import Program, generate_program
-from llconform.strategies.programs.nests import loop_nest
+from llconform.strategies.programs.loop_nests import loop_nest
 from llconform.strategies.programs.options import Options
 from llconform.strategies.showing import shown
 
@@ -32,6 +38,6 @@ __all__ = [
 
 
 def programs(options: Options = Options()) -> "SearchStrategy[Program]":  # noqa: B008
-    """Modules whose `@main` terminates, each with inputs on which it is nearly always defined."""
+    """Modules whose entry function terminates, with inputs on which it is nearly always defined."""
     drawn = strategy(lambda choices: generate_program(choices, options))
     return shown(drawn, lambda program: print_module(program.module, options.version))

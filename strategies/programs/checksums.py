@@ -9,27 +9,28 @@ from llconform.reference.ir.model import (
     Value,
     VectorType,
 )
-from llconform.strategies.programs.elements import path_into
-from llconform.strategies.programs.writer import Writer
+from llconform.strategies.programs.builder import ProgramBuilder
+from llconform.strategies.programs.vectors_and_aggregates import path_into
 
 _MOST_PARTS = 3
 
 
-def mixed(w: Writer, total: Value, value: Value) -> Value:
+def mixed(b: ProgramBuilder, total: Value, value: Value) -> Value:
     """`total` changed by `value`, in a way that depends on the order of mixing."""
     if value.type.is_aggregate:
-        for path in dict.fromkeys(tuple(path_into(w, value.type)[0]) for _ in range(_MOST_PARTS)):
-            total = mixed(w, total, w.emit(ExtractValue(value, path)))
+        rounds = b.choices.deletable(range(_MOST_PARTS))
+        for path in dict.fromkeys(tuple(path_into(b, value.type)[0]) for _ in rounds):
+            total = mixed(b, total, b.emit(ExtractValue(value, path)))
         return total
     if isinstance(value.type, VectorType):
-        for lane in w.choices.shuffled(range(value.type.count))[:_MOST_PARTS]:
-            total = mixed(w, total, w.emit(ExtractElement(value, w.number(I32, lane))))
+        for lane in b.choices.deletable(b.choices.shuffled(range(value.type.count))[:_MOST_PARTS]):
+            total = mixed(b, total, b.emit(ExtractElement(value, b.number(I32, lane))))
         return total
     if isinstance(value.type, FloatType):
-        value = w.cast("bitcast", w.without_nan(value), IntType(value.type.bits))
+        value = b.cast("bitcast", b.without_nan(value), IntType(value.type.bits))
     bits = value.type.primitive_bits
     if excess := max(0, bits - total.type.primitive_bits):
-        value = w.binary("xor", value, w.binary("lshr", value, excess))
-    if w.multiplies and w.choices.chance(0.8):
-        total = w.binary("mul", total, w.choices.pick((3, 5, 33)))
-    return w.binary(w.sum_opcode, total, w.resized(value, total.type))
+        value = b.binary("xor", value, b.binary("lshr", value, excess))
+    if b.multiplies and b.chance(0.8):
+        total = b.binary("mul", total, b.pick((3, 5, 33)))
+    return b.binary(b.sum_opcode, total, b.resized(value, total.type))

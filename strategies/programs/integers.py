@@ -18,155 +18,155 @@ from llconform.reference.ir.model import (
     Value,
 )
 from llconform.reference.ir.model.opcodes import INTEGER_PREDICATES
-from llconform.strategies.programs.recipes import recipe, statement
-from llconform.strategies.programs.writer import Writer
+from llconform.strategies.programs.builder import ProgramBuilder
+from llconform.strategies.programs.recipes import operation, statement
 
 
 def _bits(type: Type) -> int:
     return type.scalar.primitive_bits
 
 
-@recipe("add sub", 40)
-@recipe("mul and or xor", 24)
-def arithmetic(w: Writer, opcode: str) -> Value:
-    is_logic = opcode in ("and", "or", "xor") and w.choices.chance(0.15)
-    type = I1 if is_logic else w.palette.integer()
-    operands = w.value(type), w.operand(type)
-    left, right = operands[::-1] if w.choices.chance(0.15) else operands
-    return w.binary(opcode, left, right, w.flags(opcode))
+@operation("add sub", 40)
+@operation("mul and or xor", 24)
+def arithmetic(b: ProgramBuilder, opcode: str) -> Value:
+    is_logic = opcode in ("and", "or", "xor") and b.chance(0.15)
+    type = I1 if is_logic else b.pick(b.types.like_integers)
+    operands = b.value(type), b.operand(type)
+    left, right = operands[::-1] if b.chance(0.15) else operands
+    return b.binary(opcode, left, right, b.flags(opcode))
 
 
-@recipe("udiv sdiv urem srem", 8, "division")
-def division(w: Writer, opcode: str) -> Value:
-    type = w.palette.integer()
-    dividend = w.value(type)
-    if not w.guards:
-        divisor = w.operand(type)
-    elif _bits(type) > 4 and w.choices.chance(0.5):
-        divisor = w.number(type, w.choices.pick((2, 3, 4, 5, 7, 8, 10, -2, -3, -8)))
+@operation("udiv sdiv urem srem", 8, "division")
+def division(b: ProgramBuilder, opcode: str) -> Value:
+    type = b.pick(b.types.like_integers)
+    dividend = b.value(type)
+    if not b.guards:
+        divisor = b.operand(type)
+    elif _bits(type) > 4 and b.chance(0.5):
+        divisor = b.number(type, b.pick((2, 3, 4, 5, 7, 8, 10, -2, -3, -8)))
     elif opcode[0] == "u":
-        divisor = w.binary("or", w.value(type), 1)
+        divisor = b.binary("or", b.value(type), 1)
     else:  # Neither 0 nor -1.
-        divisor = w.value(type)
-        is_safe = w.icmp("ugt", w.binary("add", divisor, 1), 1)
-        divisor = w.select(is_safe, divisor, w.number(type, 1))
-    return w.binary(opcode, dividend, divisor, w.flags(opcode))
+        divisor = b.value(type)
+        is_safe = b.icmp("ugt", b.binary("add", divisor, 1), 1)
+        divisor = b.select(is_safe, divisor, b.number(type, 1))
+    return b.binary(opcode, dividend, divisor, b.flags(opcode))
 
 
-def _shift_amount(w: Writer, type: Type) -> Value:
-    if not w.choices.chance(0.4 if w.guards else 0.8):
-        return w.number(type, w.choices.pick((1, _bits(type) - 1, w.choices.below(_bits(type)))))
-    return w.below(type, _bits(type))
+def _shift_amount(b: ProgramBuilder, type: Type) -> Value:
+    if not b.chance(0.4 if b.guards else 0.8):
+        return b.number(type, b.pick((1, _bits(type) - 1, b.choices.below(_bits(type)))))
+    return b.below(type, _bits(type))
 
 
-@recipe("shl lshr ashr", 14)
-def shift(w: Writer, opcode: str) -> Value:
-    type = w.palette.integer()
-    return w.binary(opcode, w.value(type), _shift_amount(w, type), w.flags(opcode))
+@operation("shl lshr ashr", 14)
+def shift(b: ProgramBuilder, opcode: str) -> Value:
+    type = b.pick(b.types.like_integers)
+    return b.binary(opcode, b.value(type), _shift_amount(b, type), b.flags(opcode))
 
 
-@recipe("icmp", 30)
-def comparison(w: Writer, opcode: str) -> Value:
-    type, predicate = w.palette.integer(), w.choices.pick(INTEGER_PREDICATES)
-    flags = w.flags(opcode, 0.15)
-    return w.emit(Compare(opcode, predicate, w.value(type), w.operand(type), flags=flags))
+@operation("icmp", 30)
+def comparison(b: ProgramBuilder, opcode: str) -> Value:
+    type, predicate = b.pick(b.types.like_integers), b.pick(INTEGER_PREDICATES)
+    flags = b.flags(opcode, 0.15)
+    return b.emit(Compare(opcode, predicate, b.value(type), b.operand(type), flags=flags))
 
 
-@recipe("select", 30)
-def selection(w: Writer, opcode: str) -> Value:
-    type = w.palette.any()
-    condition = w.value(type.with_scalar(I1) if w.choices.chance(0.5) else I1)
-    return w.emit(Select(condition, w.value(type), w.operand(type)))
+@operation("select", 30)
+def selection(b: ProgramBuilder, opcode: str) -> Value:
+    type = b.pick(b.types.all)
+    condition = b.value(type.with_scalar(I1) if b.chance(0.5) else I1)
+    return b.emit(Select(condition, b.value(type), b.operand(type)))
 
 
-@recipe("trunc zext sext", 12)
-def resize(w: Writer, opcode: str) -> Value:
-    type = w.palette.integer()
-    others = [each for each in (*w.palette.integers, I1) if each is not type.scalar]
-    narrow, wide = sorted((type, type.with_scalar(w.choices.pick(others))), key=_bits)
+@operation("trunc zext sext", 12)
+def resize(b: ProgramBuilder, opcode: str) -> Value:
+    type = b.pick(b.types.like_integers)
+    others = [each for each in (*b.types.integers, I1) if each is not type.scalar]
+    narrow, wide = sorted((type, type.with_scalar(b.pick(others))), key=_bits)
     source, result = (wide, narrow) if opcode == "trunc" else (narrow, wide)
-    return w.emit(Cast(opcode, w.value(source), result, flags=w.flags(opcode)))
+    return b.emit(Cast(opcode, b.value(source), result, flags=b.flags(opcode)))
 
 
-@recipe("freeze", 8, "poison")
-def freeze(w: Writer, opcode: str) -> Value:
-    return w.emit(UnaryOp(opcode, w.value(w.palette.any())))
+@operation("freeze", 8, "poison")
+def freeze(b: ProgramBuilder, opcode: str) -> Value:
+    return b.emit(UnaryOp(opcode, b.value(b.pick(b.types.all))))
 
 
 @statement("guarded-poison", 12, "poison")
-def guarded_poison(w: Writer, _: str) -> Value:
+def guarded_poison(b: ProgramBuilder, _: str) -> Value:
     """A shift that may be poison, behind a `select` that does not choose it then."""
-    type = w.choices.pick(w.palette.integers)
-    amount = w.value(type)
-    shifted = w.binary(w.choices.pick(("shl", "lshr", "ashr")), w.value(type), amount)
-    if w.choices.chance(0.3):
-        shifted = w.emit(UnaryOp("freeze", shifted))
-    in_range = w.icmp("ult", amount, _bits(type))
-    if w.choices.chance(0.4):
-        test = w.icmp(w.choices.pick(INTEGER_PREDICATES), shifted, w.operand(type))
-        return w.select(in_range, test, FALSE)
-    return w.select(in_range, shifted, w.operand(type))
+    type = b.pick(b.types.integers)
+    amount = b.value(type)
+    shifted = b.binary(b.pick(("shl", "lshr", "ashr")), b.value(type), amount)
+    if b.chance(0.3):
+        shifted = b.emit(UnaryOp("freeze", shifted))
+    in_range = b.icmp("ult", amount, _bits(type))
+    if b.chance(0.4):
+        test = b.icmp(b.pick(INTEGER_PREDICATES), shifted, b.operand(type))
+        return b.select(in_range, test, FALSE)
+    return b.select(in_range, shifted, b.operand(type))
 
 
 @statement("min-max", 10)
-def min_max(w: Writer, _: str) -> Value:
-    type = w.palette.integer()
-    a, b = w.value(type), w.operand(type)
-    return w.select(w.icmp(w.choices.pick(INTEGER_PREDICATES), a, b), a, b)
+def min_max(b: ProgramBuilder, _: str) -> Value:
+    type = b.pick(b.types.like_integers)
+    x, y = b.value(type), b.operand(type)
+    return b.select(b.icmp(b.pick(INTEGER_PREDICATES), x, y), x, y)
 
 
 @statement("rotate", 4)
-def rotate(w: Writer, _: str) -> Value:
-    type = w.palette.integer()
-    value, amount = w.value(type), w.choices.between(1, _bits(type) - 1)
-    high, low = w.binary("shl", value, amount), w.binary("lshr", value, _bits(type) - amount)
-    return w.binary("or", high, low, w.flags("or"))
+def rotate(b: ProgramBuilder, _: str) -> Value:
+    type = b.pick(b.types.like_integers)
+    value, amount = b.value(type), b.choices.between(1, _bits(type) - 1)
+    high, low = b.binary("shl", value, amount), b.binary("lshr", value, _bits(type) - amount)
+    return b.binary("or", high, low, b.flags("or"))
 
 
-@recipe("smax smin umax umin sadd.sat uadd.sat ssub.sat usub.sat", 3, "intrinsic")
-def binary_intrinsic(w: Writer, name: str) -> Value:
-    type = w.palette.integer()
-    return w.intrinsic(name, type, [w.value(type), w.operand(type)])
+@operation("smax smin umax umin sadd.sat uadd.sat ssub.sat usub.sat", 3, "intrinsic")
+def binary_intrinsic(b: ProgramBuilder, name: str) -> Value:
+    type = b.pick(b.types.like_integers)
+    return b.intrinsic(name, type, [b.value(type), b.operand(type)])
 
 
-@recipe("sshl.sat ushl.sat", 1, "intrinsic")
-def saturating_shift(w: Writer, name: str) -> Value:
-    type = w.palette.integer()
-    return w.intrinsic(name, type, [w.value(type), _shift_amount(w, type)])
+@operation("sshl.sat ushl.sat", 1, "intrinsic")
+def saturating_shift(b: ProgramBuilder, name: str) -> Value:
+    type = b.pick(b.types.like_integers)
+    return b.intrinsic(name, type, [b.value(type), _shift_amount(b, type)])
 
 
-@recipe("fshl fshr", 3, "intrinsic")
-def funnel_shift(w: Writer, name: str) -> Value:
-    type = w.palette.integer()
-    return w.intrinsic(name, type, [w.value(type), w.value(type), w.operand(type)])
+@operation("fshl fshr", 3, "intrinsic")
+def funnel_shift(b: ProgramBuilder, name: str) -> Value:
+    type = b.pick(b.types.like_integers)
+    return b.intrinsic(name, type, [b.value(type), b.value(type), b.operand(type)])
 
 
-@recipe("ctpop bitreverse bswap", 3, "intrinsic")
-def unary_intrinsic(w: Writer, name: str) -> Value:
-    type = w.palette.integer()
+@operation("ctpop bitreverse bswap", 3, "intrinsic")
+def unary_intrinsic(b: ProgramBuilder, name: str) -> Value:
+    type = b.pick(b.types.like_integers)
     if name == "bswap" and _bits(type) % 16:
-        type = type.with_scalar(w.choices.pick((I32, I16, I64)))
-    return w.intrinsic(name, type, [w.value(type)])
+        type = type.with_scalar(b.pick((I32, I16, I64)))
+    return b.intrinsic(name, type, [b.value(type)])
 
 
-@recipe("abs ctlz cttz", 3, "intrinsic")
-def counting_intrinsic(w: Writer, name: str) -> Value:
-    type = w.palette.integer()
-    return w.intrinsic(name, type, [w.value(type), w.poison_request()])
+@operation("abs ctlz cttz", 3, "intrinsic")
+def counting_intrinsic(b: ProgramBuilder, name: str) -> Value:
+    type = b.pick(b.types.like_integers)
+    return b.intrinsic(name, type, [b.value(type), b.poison_request()])
 
 
-@recipe("scmp ucmp", 2, "intrinsic", since=19)
-def three_way_comparison(w: Writer, name: str) -> Value:
-    type = w.palette.integer()
-    result = type.with_scalar(w.choices.pick((I8, I32, IntType(2))[: 2 + w.uses("odd-integer", 1)]))
-    return w.intrinsic(name, result, [w.value(type), w.operand(type)], result, type)
+@operation("scmp ucmp", 2, "intrinsic", since=19)
+def three_way_comparison(b: ProgramBuilder, name: str) -> Value:
+    type = b.pick(b.types.like_integers)
+    result = type.with_scalar(b.pick((I8, I32, IntType(2))[: 2 + b.uses("odd-integer", 1)]))
+    return b.intrinsic(name, result, [b.value(type), b.operand(type)], result, type)
 
 
-@recipe(
+@operation(
     " ".join(f"{s}{op}.with.overflow" for s in "su" for op in ("add", "sub", "mul")), 2, "intrinsic"
 )
-def with_overflow(w: Writer, name: str) -> Value:
-    type = w.palette.integer()
+def with_overflow(b: ProgramBuilder, name: str) -> Value:
+    type = b.pick(b.types.like_integers)
     result = StructType((type, type.with_scalar(I1)))
-    pair = w.intrinsic(name, result, [w.value(type), w.operand(type)])
-    return w.emit(ExtractValue(pair, [int(w.choices.chance(0.6))]))
+    pair = b.intrinsic(name, result, [b.value(type), b.operand(type)])
+    return b.emit(ExtractValue(pair, [int(b.chance(0.6))]))

@@ -5,13 +5,11 @@ from functools import partial
 from typing import Final, NamedTuple
 
 from llconform.cases.case import OLDEST_LLVM
-from llconform.cases.exec import ENTRY
 from llconform.reference.ir.execution import Datum
 from llconform.reference.ir.execution.values import filled
 from llconform.reference.ir.model import (
     Compare,
     FloatType,
-    Function,
     FunctionType,
     Module,
     Return,
@@ -21,9 +19,9 @@ from llconform.reference.ir.model import (
 from llconform.reference.ir.model.opcodes import OPCODES
 from llconform.strategies import numbers
 from llconform.strategies.choices import Choices
+from llconform.strategies.programs.builder import ProgramBuilder
 from llconform.strategies.programs.options import Options
 from llconform.strategies.programs.recipes import RECIPES
-from llconform.strategies.programs.writer import Writer
 
 #: How often the types and flags of an operation may have each feature.
 _CHANCES: Final = {
@@ -37,7 +35,7 @@ _CHANCES: Final = {
 }
 
 
-class LoneOperation(NamedTuple):
+class SingleOperation(NamedTuple):
     module: Module
     #: On some of these it may give poison, or be undefined.
     inputs: list[list[Datum]]
@@ -45,13 +43,12 @@ class LoneOperation(NamedTuple):
     version: int
 
 
-class _LoneWriter(Writer):
+class _OperationBuilder(ProgramBuilder):
     guards = False
 
     def __init__(self, choices: Choices, options: Options, features: Collection[str]) -> None:
-        super().__init__(choices, options, features)
+        super().__init__(choices, options, features, only_types=options.require)
         self.parameters: list[Value] = []
-        self.palette.insist_on(options.require)
 
     def below(self, type: Type, bound: int) -> Value:
         parameter = self.value(type)
@@ -68,29 +65,30 @@ class _LoneWriter(Writer):
         )
 
 
-def generate_operation(choices: Choices, options: Options, name: str) -> LoneOperation | None:
+def generate_operation(choices: Choices, options: Options, name: str) -> SingleOperation | None:
     """None if the options rule it out. Its types have each feature that the options require.
 
-    `name` is that of a recipe for an operation, and may end in a predicate: `icmp:slt`.
+    `name` is that of a statement that is an operation, and may end in a predicate: `icmp:slt`.
     """
     name, _, predicate = name.partition(":")
-    recipe = RECIPES[name]
-    if recipe.since > options.version or not recipe.needs <= options.features:
+    row = RECIPES[name]
+    if row.since > options.version or not row.needs <= options.features:
         return None
-    chosen = {feature for feature, chance in _CHANCES.items() if choices.chance(chance)}
-    w = _LoneWriter(choices, options, chosen & options.features | options.require | recipe.needs)
-    result = recipe.write(w)
+    chosen = set(choices.by_chance(_CHANCES))
+    b = _OperationBuilder(choices, options, chosen & options.features | options.require | row.needs)
+    with choices.part():
+        result = row.write(b, name)
     assert result is not None
     if isinstance(result, Compare) and predicate:
         result.predicate = predicate
-    types = [parameter.type for parameter in w.parameters]
-    main = w.module.add(Function(ENTRY, FunctionType(result.type, types)))
-    main.append(w.block).append(Return(result))
-    for placeholder, parameter in zip(w.parameters, main.arguments, strict=True):
+    types = [parameter.type for parameter in b.parameters]
+    function = b.add_function(options.entry, FunctionType(result.type, types))
+    function.append(b.block).append(Return(result))
+    for placeholder, parameter in zip(b.parameters, function.arguments, strict=True):
         placeholder.replace_all_uses_with(parameter)
 
-    flags = (OPCODES[op.opcode].flags[flag].first for op in w.block for flag in op.flags)
-    inputs = [_input(w) for _ in range(options.inputs)]
+    flags = (OPCODES[op.opcode].flags[flag].first for op in b.block for flag in op.flags)
+    inputs = [_input(b) for _ in choices.each(range(options.inputs))]
     corners = (
         (index, number)
         for index, type in enumerate(types)
@@ -98,31 +96,31 @@ def generate_operation(choices: Choices, options: Options, name: str) -> LoneOpe
     )
     for input, (index, number) in zip(inputs[::2], corners, strict=False):
         input[index] = number
-    return LoneOperation(w.module, inputs, max(OLDEST_LLVM, recipe.since, *flags))
+    return SingleOperation(b.module, inputs, max(OLDEST_LLVM, row.since, *flags))
 
 
-def _input(w: _LoneWriter) -> list[Datum]:
+def _input(b: _OperationBuilder) -> list[Datum]:
     """Often an operand is the one before it, or nearly: comparisons and sums turn on that."""
     values: list[Datum] = []
-    choices = w.choices
-    for index, parameter in enumerate(w.parameters):
-        type, ceiling = parameter.type, w.ceilings.get(parameter)
+    choices = b.choices
+    for index, parameter in enumerate(b.parameters):
+        type, ceiling = parameter.type, b.ceilings.get(parameter)
         if ceiling is not None and not choices.chance(0.15):
             values.append(filled(type, partial(_up_to, choices, ceiling)))
-        elif index == 2 and (factors := _floats(w, values)) and choices.chance(0.4):
+        elif index == 2 and (factors := _floats(b, values)) and choices.chance(0.4):
             values.append(numbers.negated_product(*factors))
-        elif index and w.parameters[index - 1].type is type and choices.chance(0.25):
+        elif index and b.parameters[index - 1].type is type and choices.chance(0.25):
             values.append(numbers.neighbour(choices, type, values[-1]))
         else:
             values.append(numbers.datum(choices, type))
     return values
 
 
-def _floats(w: _LoneWriter, values: list[Datum]) -> tuple[FloatType, int, int] | None:
+def _floats(b: _OperationBuilder, values: list[Datum]) -> tuple[FloatType, int, int] | None:
     """The type and the first two values, if all the parameters are floats of one type."""
-    match list({parameter.type for parameter in w.parameters}), values:
-        case [FloatType() as type], [int(a), int(b)]:
-            return type, a, b
+    match list({parameter.type for parameter in b.parameters}), values:
+        case [FloatType() as type], [int(first), int(second)]:
+            return type, first, second
     return None
 
 

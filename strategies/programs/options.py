@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from llconform.cases.case import NEWEST_LLVM
+from llconform.cases.exec import ENTRY
 from llconform.cases.exec.features import PROGRAM_FEATURES
 from llconform.reference.graph import Successors
 from llconform.reference.ir.layout import DataLayout
@@ -18,19 +19,21 @@ PLAIN_LAYOUT: Final = "e-i64:64-f80:128-n8:16:32:64-S128"
 @dataclass(frozen=True, kw_only=True)
 class Options:
     version: int = NEWEST_LLVM
+    #: The name of the function to run.
+    entry: str = ENTRY
     #: Each program uses all of `require`, and some of the other `features`.
     features: frozenset[str] = frozenset(PROGRAM_FEATURES)
     require: frozenset[str] = frozenset()
-    #: Further names that recipes may need, for those that do not suit every kind of program.
+    #: Further names that statements may need, for those that do not suit every kind of program.
     extras: frozenset[str] = frozenset()
     #: Factors for how often an operation or statement is written, by its name or its feature's.
     weights: Mapping[str, int] = field(default_factory=dict)
 
-    #: The CFG of `@main`; by default a loop nest or any graph. A block with three or more
-    #: successors ends in `switch` or `indirectbr`, whatever the features.
+    #: The CFG of the entry function; by default a loop nest or any graph. A block with three or
+    #: more successors ends in `switch` or `indirectbr`, whatever the features.
     graph: Successors | None = None
     max_blocks: int = 12
-    #: About how many operations and statements `@main` has, at most.
+    #: About how many operations and statements the entry function has, at most.
     max_statements: int = 24
     #: The chance that a variable lives in an `alloca` rather than in phis.
     stack_variables: float = 0.1
@@ -47,9 +50,9 @@ class Options:
     plain_stack_arrays: bool = False
     #: Gives a stack object its alignment, which by default is the natural one or a little more.
     stack_alignment: Callable[[DataLayout, Type], int] | None = None
-    #: `@main` is an `amdgpu_kernel`, which stores its result through its last parameter.
+    #: The entry function is an `amdgpu_kernel`, which stores its result through its last parameter.
     kernel: bool = False
-    #: String attributes of `@main`.
+    #: String attributes of the entry function.
     attributes: Mapping[str, str] = field(default_factory=dict)
     inputs: int = 4
 

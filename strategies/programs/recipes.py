@@ -1,4 +1,4 @@
-"""The table of what can be written in a block."""
+"""The table of the statements that can be written in a block."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -8,18 +8,17 @@ from typing import Final, TypeAlias
 from llconform.cases.case import OLDEST_LLVM
 from llconform.reference.ir.model import Value
 from llconform.strategies.choices import Weighted
+from llconform.strategies.programs.builder import ProgramBuilder
 from llconform.strategies.programs.options import Options
-from llconform.strategies.programs.writer import Writer
 
-Write: TypeAlias = Callable[[Writer, str], Value | None]
+#: It emits instructions for the statement of that name, and gives the value that they make, if any.
+Write: TypeAlias = Callable[[ProgramBuilder, str], Value | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
-    """`write` emits instructions, and gives the value that they make, if any."""
-
+class StatementKind:
     name: str
-    write: Callable[[Writer], Value | None]
+    write: Write
     weight: int
     needs: frozenset[str]
     since: int
@@ -29,49 +28,44 @@ class Recipe:
     opens_entry: float
 
 
-RECIPES: Final[dict[str, Recipe]] = {}
+RECIPES: Final[dict[str, StatementKind]] = {}
 
 
-def recipe(
+def statement(
     names: str,
     weight: int,
     needs: str = "",
     *,
     since: int = OLDEST_LLVM,
-    operation: bool = True,
+    is_operation: bool = False,
     opens_entry: float = 0,
 ) -> Callable[[Write], Write]:
-    """Enter a function under each of the names, which it is then given."""
+    """Enter a function under each of the names."""
 
     def enter(write: Write) -> Write:
+        needed = frozenset(needs.split())
         for name in names.split():
-            bound = partial(_write, write, name)
-            RECIPES[name] = Recipe(
-                name, bound, weight, frozenset(needs.split()), since, operation, opens_entry
-            )
+            row = StatementKind(name, write, weight, needed, since, is_operation, opens_entry)
+            RECIPES[name] = row
         return write
 
     return enter
 
 
-statement = partial(recipe, operation=False)
+operation = partial(statement, is_operation=True)
 
 
-def _write(write: Write, name: str, writer: Writer) -> Value | None:
-    return write(writer, name)
+def statement_table(options: Options, features: Collection[str]) -> Weighted[StatementKind]:
+    """Those that the features allow. Those of later versions keep their share, unused."""
 
-
-def menu(options: Options, features: Collection[str]) -> Weighted[Recipe]:
-    """The recipes that the features allow. Those of later versions keep their share, unused."""
-
-    def weight(row: Recipe) -> int:
+    def weight(row: StatementKind) -> int:
         factors = [options.weights[key] for key in (row.name, *row.needs) if key in options.weights]
         return row.weight * max(factors, default=1)
 
     allowed = options.extras.union(features)
-    return Weighted((weight(row), row) for row in RECIPES.values() if row.needs <= allowed)
+    return Weighted([(weight(row) if row.needs <= allowed else 0, row) for row in RECIPES.values()])
 
 
-def openings(options: Options) -> list[Recipe]:
+def openings(options: Options) -> list[StatementKind]:
     allowed = options.extras | options.features | options.require
     return [row for row in RECIPES.values() if row.opens_entry and row.needs <= allowed]

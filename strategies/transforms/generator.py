@@ -29,7 +29,6 @@ from llconform.reference.ir.model import Function
 from llconform.strategies.cfg import generate_graph
 from llconform.strategies.choices import Choices, RandomChoices
 from llconform.strategies.programs import (
-    ENTRY,
     PROGRAM_FEATURES,
     Options,
     Program,
@@ -37,10 +36,10 @@ from llconform.strategies.programs import (
     loop_nest,
 )
 from llconform.strategies.programs.options import PLAIN_LAYOUT
-from llconform.strategies.transforms.baits import BAITS
-from llconform.strategies.transforms.gates import add_gates
+from llconform.strategies.transforms.invariant_exits import add_invariant_exits
 from llconform.strategies.transforms.profiles import PROFILES, PassProfile
 from llconform.strategies.transforms.skeletons import generate_skeleton
+from llconform.strategies.transforms.trigger_patterns import TRIGGERS
 
 TERMINATORS: Final = ("switch", "indirectbr", "invoke", "callbr", "unreachable")
 _LAST_TO_ASSUME_VECTOR_ALIGNMENT: Final = 15
@@ -97,7 +96,7 @@ def _options(
         version=version,
         features=features.intersection(PROGRAM_FEATURES),
         require=features & profile.options.require,
-        extras=BAITS,
+        extras=TRIGGERS,
         graph=profile_graph(choices, profile, features, ends=True),
         data_layout=layout,
         address_spaces=spaces,
@@ -124,17 +123,23 @@ class Source:
     def generate(self, choices: Choices) -> Transformation:
         """A case with no pipeline yet."""
         profile, version, features = PROFILES[self.profile], self.version, self.features
-        if not self.is_gpu and choices.chance(profile.skeletons):
-            graph = profile_graph(choices, profile, features, ends=False)
-            terminators = features.intersection(choices.subset(TERMINATORS, 0.4))
-            program = Program(generate_skeleton(choices, graph, terminators, version), (), ())
+        if not self.is_gpu and choices.chance(profile.cfg_only):
+            with choices.part():
+                graph = profile_graph(choices, profile, features, ends=False)
+                terminators = features.intersection(choices.subset(TERMINATORS, 0.4))
+            with choices.part():
+                program = Program(generate_skeleton(choices, graph, terminators, version), (), ())
         else:
-            options = _options(choices, profile, version, features, is_gpu=self.is_gpu)
-            program = self._program(choices, options)
+            with choices.part():
+                options = _options(choices, profile, version, features, is_gpu=self.is_gpu)
+            with choices.part():
+                program = self._program(choices, options)
         module, inputs = program.module, tuple(map(input_of, program.inputs))
         if has_more_exits := choices.chance(profile.invariant_exits):
-            main = cast(Function, module.get(ENTRY))
-            add_gates(choices, main, at_header=profile.at_header, switches="switch" in features)
+            entry = cast(Function, module.get(profile.options.entry))
+            add_invariant_exits(
+                choices, entry, at_header=profile.at_header, switches="switch" in features
+            )
         case = Transformation.of(module, version, inputs=inputs, pipeline="")
         return case.remember(module, case.behaviours if has_more_exits else [*program.behaviours])
 

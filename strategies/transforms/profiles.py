@@ -17,13 +17,13 @@ class PassProfile:
     #: The chance that a loop of a nest tests at its latch.
     rotated: float = 0.5
     #: The chance of a function that is only control flow, and is not run.
-    skeletons: float = 0.0
+    cfg_only: float = 0.0
     #: The chance of further exits on invariant conditions, and that each is in a loop's header.
     invariant_exits: float = 0.0
     at_header: float = 0.3
 
 
-_MEMORY: Final = {"load": 3, "store": 3, "reload": 3, "detour": 3}
+_MEMORY: Final = {"load": 3, "store": 3, "reload": 3, "out-of-bounds-and-back": 3}
 _SPARSE: Final = Options(max_statements=8, max_blocks=10)
 _STACK: Final = frozenset({"stack", "flags"})
 _SINKS: Final = frozenset({"global", "flags"})
@@ -34,7 +34,7 @@ def _kernel(*, plain: bool) -> Options:
     """Stack arrays beside pointers into global, local and generic memory."""
     return Options(
         require=_STACK | {"buffer"},
-        weights=_MEMORY | {"select-pointer": 3, "compare-pointers": 3, "detour": 1},
+        weights=_MEMORY | {"select-pointer": 3, "compare-pointers": 3, "out-of-bounds-and-back": 1},
         inbounds=0.97,
         max_blocks=6,
         max_statements=10,
@@ -48,18 +48,18 @@ def _kernel(*, plain: bool) -> Options:
 PROFILES: Final = {
     "many-edges": PassProfile(
         options=replace(_SPARSE, require=frozenset({"switch", "indirectbr"})),
-        shapes=(Shape.CYCLE,),
-        skeletons=0.3,
+        shapes=(Shape.CYCLE, Shape.SWITCH, Shape.REPEATED_EDGE),
+        cfg_only=0.3,
     ),
     "loop-nests": PassProfile(
         options=Options(max_statements=6, max_blocks=14),
         nests=0.7,
         shapes=(Shape.CYCLE,),
-        skeletons=0.25,
+        cfg_only=0.25,
     ),
-    "cycles": PassProfile(options=_SPARSE, shapes=(Shape.CYCLE,), skeletons=0.3),
+    "cycles": PassProfile(options=_SPARSE, shapes=(Shape.CYCLE,), cfg_only=0.3),
     "while-loops": PassProfile(
-        options=_SPARSE, nests=0.7, rotated=0.15, shapes=(Shape.CYCLE,), skeletons=0.2
+        options=_SPARSE, nests=0.7, rotated=0.15, shapes=(Shape.CYCLE,), cfg_only=0.2
     ),
     "invariant-exits": PassProfile(
         options=_INVARIANT,
@@ -67,7 +67,7 @@ PROFILES: Final = {
         invariant_exits=0.9,
         at_header=0.9,
         shapes=(Shape.CYCLE,),
-        skeletons=0.2,
+        cfg_only=0.2,
     ),
     "invariant-branches": PassProfile(
         options=_INVARIANT,
@@ -75,25 +75,23 @@ PROFILES: Final = {
         invariant_exits=0.5,
         at_header=0.1,
         shapes=(Shape.CYCLE,),
-        skeletons=0.2,
+        cfg_only=0.2,
     ),
     "counted-loops": PassProfile(
         options=Options(require=_SINKS, weights=_MEMORY, max_statements=10, max_blocks=8),
         nests=0.9,
         invariant_exits=0.15,
         shapes=(Shape.CYCLE,),
-        skeletons=0.1,
+        cfg_only=0.1,
     ),
-    "irreducible": PassProfile(
-        options=_SPARSE, nests=0, shapes=(Shape.IRREDUCIBLE,), skeletons=0.3
-    ),
+    "irreducible": PassProfile(options=_SPARSE, nests=0, shapes=(Shape.IRREDUCIBLE,), cfg_only=0.3),
     "many-exits": PassProfile(
         options=Options(max_statements=8, max_blocks=12),
         shapes=(Shape.CYCLE, Shape.MANY_EXITS),
         invariant_exits=0.5,
-        skeletons=0.3,
+        cfg_only=0.3,
     ),
-    "branches": PassProfile(options=Options(max_statements=10), nests=0.2, skeletons=0.25),
+    "branches": PassProfile(options=Options(max_statements=10), nests=0.2, cfg_only=0.25),
     "stack-variables": PassProfile(
         options=Options(require=_STACK, stack_variables=0.8, max_statements=8, max_blocks=8)
     ),
@@ -109,7 +107,7 @@ PROFILES: Final = {
     "arithmetic": PassProfile(
         options=Options(
             require=_SINKS,
-            weights={"formula": 8, "guarded-poison": 6},
+            weights={"peephole-chain": 8, "guarded-poison": 6},
             max_statements=18,
             max_blocks=5,
         )
@@ -117,7 +115,7 @@ PROFILES: Final = {
     "redundancy": PassProfile(
         options=Options(
             require=_SINKS,
-            weights=_MEMORY | {"echo": 5, "twins": 4, "pun": 3},
+            weights=_MEMORY | {"redundant-operation": 5, "flagged-and-plain": 4, "pun": 3},
             max_statements=16,
             max_blocks=7,
         )

@@ -24,7 +24,7 @@ from llconform.strategies.programs import (
     loop_nest,
     programs,
 )
-from llconform.strategies.programs.plan import Plan
+from llconform.strategies.programs.termination import TerminationPlan
 
 FEW = settings(max_examples=3, deadline=None, database=None, suppress_health_check=HealthCheck)
 
@@ -62,8 +62,8 @@ def test_a_given_graph_is_kept_and_terminates(shape):
 
 def test_every_loop_of_a_nest_is_counted():
     for seed in range(100):
-        plan = Plan(loop_nest(RandomChoices(seed)), traps=())
-        assert plan.tests and not plan.is_steered
+        plan = TerminationPlan(loop_nest(RandomChoices(seed)), traps=())
+        assert plan.tests and not plan.needs_fuel
 
 
 def features_in(options, seeds):

@@ -6,16 +6,15 @@ from typing import Final
 from llconform.reference.ir.model import Instruction
 from llconform.strategies.choices import Weighted
 from llconform.strategies.ir import calls, memory, operations
-from llconform.strategies.ir.body import Body
-from llconform.strategies.ir.plan import Plan
+from llconform.strategies.ir.builder import ModuleBuilder
 
-Maker = Callable[[Body], Instruction]
+Maker = Callable[[ModuleBuilder], Instruction]
 
 
-def _debug_intrinsic(body: Body) -> Instruction:
-    debug_info = body.workshop.debug_info
+def _debug_intrinsic(b: ModuleBuilder) -> Instruction:
+    debug_info = b.debug_info
     assert debug_info is not None
-    return debug_info.intrinsic_call(body.function, body.any_value())
+    return debug_info.intrinsic_call(b.function, b.any_value())
 
 
 #: The feature that allows each kind of instruction, its weight, and its maker.
@@ -50,9 +49,8 @@ _ROWS: Final[tuple[tuple[str, int, Maker], ...]] = (
 _STRESS: Final = 8
 
 
-def instruction_table(plan: Plan) -> Weighted[Maker]:
+def instruction_table(b: ModuleBuilder) -> Weighted[Maker]:
     return Weighted(
-        (weight * _STRESS if feature in plan.required else weight, make)
+        (weight * (_STRESS if feature in b.required else feature in b.features), make)
         for feature, weight, make in _ROWS
-        if feature in plan.features
     )

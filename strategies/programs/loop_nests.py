@@ -50,7 +50,7 @@ class _Nest:
         choices = self._choices
         for _ in choices.repeat(1, 3):
             if len(self._graph) + 2 > self._size:
-                break
+                continue
             if len(self._loops) < self._max_depth and choices.chance(0.35):
                 block = self._loop(block)
             elif self._loops and choices.chance(0.3):

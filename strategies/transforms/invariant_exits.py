@@ -1,7 +1,7 @@
 """Further ways out of a loop, on conditions that do not change in it.
 
-A *gate* stands at the start of a block of a loop, and may return from the function at once. It only
-ever cuts a run short, so a program that was defined stays so.
+Such an exit stands at the start of a block of a loop, and returns from the function at once. It
+only ever cuts a run short, so a program that was defined stays so.
 """
 
 from typing import cast
@@ -24,26 +24,28 @@ from llconform.reference.ir.transforms import Flow
 from llconform.strategies.choices import Choices
 
 
-def add_gates(choices: Choices, main: Function, *, at_header: float, switches: bool) -> None:
-    """The first parameter of `main` must be an integer of the type that it returns."""
-    flow, result = Flow(main), None
+def add_invariant_exits(
+    choices: Choices, function: Function, *, at_header: float, switches: bool
+) -> None:
+    """The first parameter of `function` must be an integer of the type that it returns."""
+    flow, result = Flow(function), None
     for _ in choices.repeat(1, 2) if flow.loops else ():
         loop = choices.pick(flow.loops)
         block = flow.header(loop) if choices.chance(at_header) else choices.pick(flow.members(loop))
         if result is None or choices.chance(0.5):
-            exit = main.append(Block("out"))
-            result = exit.append(Phi(main.value_type.result, name="early"))
+            exit = function.append(Block("out"))
+            result = exit.append(Phi(function.value_type.result, name="early"))
             exit.append(Return(result))
-        _Gate(choices, main, block, result).build(switches and choices.chance(0.3))
+        _InvariantExit(choices, function, block, result).build(switches and choices.chance(0.3))
 
 
-class _Gate:
-    def __init__(self, choices: Choices, main: Function, block: Block, result: Phi) -> None:
+class _InvariantExit:
+    def __init__(self, choices: Choices, function: Function, block: Block, result: Phi) -> None:
         self._choices = choices
-        self._main = main
+        self._function = function
         self._block = block
         self._result = result
-        self._key = main.arguments[0]
+        self._key = function.arguments[0]
         self._varying = [phi for phi in block.phis if phi.type is self._key.type]
 
     def build(self, as_switch: bool) -> None:
@@ -65,7 +67,7 @@ class _Gate:
 
     def _split(self) -> Block:
         """Leave the block nothing but its phis. The result has the rest."""
-        block, rest = self._block, self._main.insert(Block("on"), self._block.next)
+        block, rest = self._block, self._function.insert(Block("on"), self._block.next)
         for instruction in block.instructions:
             if not isinstance(instruction, Phi):
                 instruction.move_to(rest)
@@ -77,7 +79,7 @@ class _Gate:
         return ConstantInt(cast(IntType, self._key.type), number)
 
     def _before_loops(self, instruction: Instruction) -> Value:
-        return self._main.entry.insert(instruction, self._main.entry.last)
+        return self._function.entry.insert(instruction, self._function.entry.last)
 
     def _selector(self) -> Value:
         return self._before_loops(BinaryOp("and", self._key, self._number(3)))

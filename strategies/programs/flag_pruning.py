@@ -1,0 +1,36 @@
+"""Running a new program, to remove the flags that would give poison on its inputs.
+
+Flags are written at random. Those that are left after the runs hold on every input, without the
+program having been shaped to make them obvious.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Final
+
+from llconform.reference.ir.execution import POISON, RULES, Argument, Behaviour, Datum, Unknown, run
+from llconform.reference.ir.execution.machine import Frame, Rule
+from llconform.reference.ir.execution.values import scalars
+from llconform.reference.ir.model import NO_FLAGS, Instruction, Value
+from llconform.reference.ir.model.opcodes import OPCODES
+from llconform.strategies.programs.builder import ProgramBuilder
+
+_WITH_FLAGS: Final = [name for name, row in OPCODES.items() if row.flags and name in RULES]
+
+
+def _pruning(rule: Rule, may_be_poison: Collection[Value]) -> Rule:
+    def apply(frame: Frame, op: Instruction, *operands: Datum) -> Datum:
+        result = rule(frame, op, *operands)
+        if not op.flags or not isinstance(op, Instruction) or op in may_be_poison:
+            return result
+        if any(part is POISON or isinstance(part, Unknown) for part in scalars(result)):
+            op.flags = NO_FLAGS
+            return rule(frame, op, *operands)
+        return result
+
+    return apply
+
+
+def run_and_prune_flags(b: ProgramBuilder, inputs: Sequence[Sequence[Argument]]) -> list[Behaviour]:
+    """The behaviour on each input. Flags are removed from the module on the way."""
+    rules = {**RULES, **{name: _pruning(RULES[name], b.may_be_poison) for name in _WITH_FLAGS}}
+    return [run(b.module, b.options.entry, each, version=b.version, rules=rules) for each in inputs]
