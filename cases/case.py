@@ -1,10 +1,10 @@
 """Cases, and the operations that ask something about them."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -34,7 +34,7 @@ def parted_census(census: Mapping[str, int]) -> tuple[dict[str, int], dict[str, 
 class Case(msgspec.Struct, frozen=True, dict=True):
     """Plain data for an implementation to answer. Its JSON form is what adapters receive.
 
-    Subclasses say what the harness needs to know to count, shrink, group and show them, and may
+    Subclasses say what the harness needs to know to count, group and show them, and may
     use `functools.cached_property` for what several requirements derive from one case.
     """
 
@@ -44,14 +44,6 @@ class Case(msgspec.Struct, frozen=True, dict=True):
 
     def show(self) -> str:
         """The case as a person would like to read it."""
-        raise NotImplementedError
-
-    def reductions(self) -> Iterator[Self]:
-        """Slightly simpler cases, boldest first. Each is as well formed as this one.
-
-        Repeating this must end, and should end in much the same case wherever it starts, because
-        the features of the last case that still fails name the failure.
-        """
         raise NotImplementedError
 
     def features(self) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""Building blocks for `Case.reductions`."""
+"""Smaller sequences and numbers, from which reducers and generators build."""
 
 from collections.abc import Iterator, Sequence
 from typing import TypeVar

@@ -20,6 +20,7 @@ _COMMANDS = {
     "promote": "promote",
     "check": "check",
     "validate": "validate",
+    "reduce": "reduce",
     "generate": "generate",
     "golden": "golden",
     "list": "listing",

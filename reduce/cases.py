@@ -73,7 +73,7 @@ def _reducer_of(case_type: type[Case]) -> StagedReducer[Any]:
                 import_module(module)
         if base in _REDUCERS:
             return _REDUCERS[base]
-    return lambda case: [plain_stage(case.reductions)]
+    raise TypeError(f"no reducer is registered for {case_type.__name__}")
 
 
 def steps(case: CaseT, after: Progress = ()) -> Iterator[tuple[Progress, CaseT]]:

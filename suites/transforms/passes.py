@@ -111,7 +111,7 @@ def requirements_of_row(row: Pass) -> Iterator[PassRequirement]:
 
 
 def _compile_only(choices: Choices, support: Support) -> Transformation:
-    rows = [each for each in ROWS if each.name in RUN_PASS]
+    rows = [each for each in ROWS if each.name in RUN_PASS or each.name in support.passes]
     return generate_compile_only(choices, support.llvm_version, rows)
 
 
