@@ -79,7 +79,7 @@ class Transformation(Runnable, frozen=True, kw_only=True):
 
     @cached_property
     def _features(self) -> frozenset[str]:
-        return features_of(self.text, self.shared_module, self.llvm_version)
+        return features_of(self.text, self.shared_module, self.llvm_version, self.entry)
 
     def features(self) -> frozenset[str]:
         return self._features
