@@ -9,7 +9,8 @@ from llconform.reference.ir.execution.rules import RULES, RuleT
 from llconform.reference.ir.model import VOID, FloatType, Function, IntType, PointerType, Type
 
 _FAMILIES: Final = re.compile(
-    r"__\w+|_Z[nd][wal]\w+|\?\?(2|3|_U|_V)@.*|_IO_\w+|vec_(free|[mc]alloc|realloc)"
+    r"__(\w+_(chk|finite)|cxa_(atexit|guard_\w+)|(isoc99|kmpc|small|atomic|size|nvvm)_\w+)"
+    r"|__(sin|cos|sincos)pi\w*|__str(n?dup|tok_r)|objc_\w+|_Z[nd][wal]\w+|\?\?(2|3|_U|_V)@.*|_IO_\w+|vec_(free|[mc]alloc|realloc)"
     r"|([mcv]|pv|re|aligned_)alloc|v?(f|s|sn)?i?(printf|scanf)"
     r"|(f?(get|put)(c|s|char)|fread|fwrite)_unlocked"
     r"|(mem|str|stp|wcs|ato|exec|remquo|sincos|cabs|nan|modf|frexp|scalbl?n|nextafter|nexttoward)"
@@ -19,22 +20,29 @@ _FAMILIES: Final = re.compile(
 )
 _NAMES: Final = frozenset(
     """
-    access atexit bcmp bcopy bzero chmod chown clearerr closedir ctermid fclose fdopen feof ferror
-    fflush fgetc fgetpos fgets fileno flockfile fopen fopen64 fork fputc fputs fread free fseek
-    fseeko fseeko64 fsetpos fstat fstat64 fstatvfs fstatvfs64 ftell ftello ftello64 ftrylockfile
-    funlockfile fwrite getc getchar getenv getitimer getlogin_r getpwnam gets gettimeofday htonl
-    htons lchown lstat lstat64 mkdir mktime ntohl ntohs open open64 opendir pclose perror popen
-    posix_memalign pread putc putchar puts pwrite qsort read readlink reallocarray reallocf realpath
-    remove rename rewind rmdir setbuf setitimer setvbuf stat stat64 statvfs statvfs64 system times
-    tmpfile tmpfile64 uname ungetc unlink unsetenv utime utimes write fdim fdimf fdiml logb logbf
-    logbl tgamma tgammaf tgammal
+    atexit bcmp bcopy bzero fdim fdimf fdiml fputc fputs free fwrite getenv htonl htons logb logbf
+    logbl ntohl ntohs posix_memalign putc putchar puts qsort reallocarray reallocf tgamma tgammaf
+    tgammal
+    """.split()  # noqa: SIM905
+)
+#: Passes give these attributes, but assume nothing of their results, so any result is possible.
+ANNOTATED_ONLY: Final = frozenset(
+    """
+    access chmod chown clearerr closedir ctermid fclose fdopen feof ferror fflush fgetc fgetpos
+    fgets fileno flockfile fopen fopen64 fork fread fseek fseeko fseeko64 fsetpos fstat fstat64
+    fstatvfs fstatvfs64 ftell ftello ftello64 ftrylockfile funlockfile getc getchar getitimer
+    getlogin_r getpwnam gets gettimeofday lchown lstat lstat64 mkdir mktime open open64 opendir
+    pclose perror popen pread pwrite read readlink realpath remove rename rewind rmdir setbuf
+    setitimer setvbuf stat stat64 statvfs statvfs64 system times tmpfile tmpfile64 uname ungetc
+    unlink unsetenv utime utimes write
     """.split()  # noqa: SIM905
 )
 _SIGNATURES: Final[dict[str, str]] = {}
 
 
 def is_library_function(name: str) -> bool:
-    return name in _NAMES or name in _SIGNATURES or _FAMILIES.fullmatch(name) is not None
+    known = (_NAMES, ANNOTATED_ONLY, _SIGNATURES)
+    return any(name in each for each in known) or _FAMILIES.fullmatch(name) is not None
 
 
 def library(signature: str, *names: str) -> Callable[[RuleT], RuleT]:

@@ -46,6 +46,8 @@ class Refinement:
 
 
 REFINES: Final = Refinement(Verdict.YES)
+#: Large objects are compared so many bytes at a time.
+_STRIDE: Final = 256
 
 
 def worst(parts: Iterable[Refinement]) -> Refinement:
@@ -143,10 +145,8 @@ class Matcher:
         old: Sequence[Byte],
         shift: int,
     ) -> Iterator[Refinement]:
-        # Pointers of two runs are never equal, so this skips none that would have to be paired.
-        if not shift and new == old:
-            return
-        for offset, old_byte in enumerate(old):
+        for offset in _unequal(new, old, shift):
+            old_byte = old[offset]
             if 0 <= offset + shift < len(new):
                 new_byte = new[offset + shift]
                 if (verdict := self.byte(new_byte, old_byte)) is not Verdict.YES:
@@ -233,6 +233,17 @@ class Matcher:
         self._pairs[source] = target, shift
         self._paired.add(target)
         return Verdict.YES
+
+
+def _unequal(new: Sequence[Byte], old: Sequence[Byte], shift: int) -> Iterator[int]:
+    """The offsets in `old` that need a closer look. Pointers of two runs are never equal."""
+    if shift or len(new) != len(old):
+        yield from range(len(old))
+    elif new != old:
+        for start in range(0, len(old), _STRIDE):
+            if new[start : start + _STRIDE] != old[start : start + _STRIDE]:
+                offsets = range(start, min(start + _STRIDE, len(old)))
+                yield from (offset for offset in offsets if new[offset] != old[offset])
 
 
 def _is_named(allocation: Allocation) -> bool:

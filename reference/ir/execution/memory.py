@@ -3,7 +3,7 @@
 A pointer carries the object that it is based on (its provenance), and gives access to no other.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import count
@@ -85,10 +85,10 @@ class Allocation:
     serial: int = field(default_factory=next_serial)
     #: What it held before the first store, if there has been one.
     initial: list[Byte] | None = None
-    #: Whether a pointer was ever stored in it.
-    holds_pointers: bool = False
     #: What the pointers to it that became integers were based on.
     exposed: "tuple[Binding, ...]" = ()
+    #: Where pointers have ever been stored.
+    _pointer_offsets: dict[int, None] = field(default_factory=dict)
     _snapshot: Sequence[Byte] | None = None
 
     def __post_init__(self) -> None:
@@ -101,13 +101,24 @@ class Allocation:
 
     def initialize(self, offset: int, data: Sequence[Byte]) -> None:
         self.contents[offset : offset + len(data)] = data
-        self.holds_pointers = self.holds_pointers or Fragment in map(type, data)
+        if not isinstance(data, bytes) and Fragment in map(type, data):
+            starts = (
+                at
+                for at, byte in enumerate(data, offset)
+                if isinstance(byte, Fragment) and not byte.position
+            )
+            self._pointer_offsets |= dict.fromkeys(starts)
         self._snapshot = None
 
     def overwrite(self, offset: int, data: Sequence[Byte]) -> None:
         if self.initial is None:
             self.initial = self.contents.copy()
         self.initialize(offset, data)
+
+    def stored_pointers(self) -> Iterator[Pointer]:
+        for offset in self._pointer_offsets if self.life is Life.LIVE else ():
+            if isinstance(byte := self.contents[offset], Fragment):
+                yield byte.pointer
 
     def snapshot(self) -> Sequence[Byte]:
         """What an observer would find in it now."""

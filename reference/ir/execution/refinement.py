@@ -199,6 +199,7 @@ def _after_calls(
         rest: Sequence[ExternalCall] = target.calls[due:] or source.calls[made:]
         verdict = Verdict.INCONCLUSIVE if all(each.is_library for each in rest) else Verdict.NO
         yield Refinement(verdict, "calls", f"there are {made} external calls, not {due}")
+        return
     if target.ending is Ending.UNDECIDED:
         yield _too_slow(target, source, limit) or _undecided(target.reason)
         return

@@ -120,7 +120,7 @@ def _new_object(machine: Machine, name: str, buffer: Buffer, space: int) -> Allo
 
 def _fill(frame: Frame, allocation: Allocation, buffer: Buffer) -> None:
     """What does not fit into the object is left out."""
-    pieces: list[tuple[int, Sequence[Byte]]] = [(0, [*buffer.data][: allocation.size])]
+    pieces: list[tuple[int, Sequence[Byte]]] = [(0, buffer.data[: allocation.size])]
     for offset, reference in buffer.pointers:
         pointer = _pointer(frame, reference)
         space = pointer.allocation.space if isinstance(pointer, Pointer) else 0

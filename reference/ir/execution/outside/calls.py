@@ -10,7 +10,9 @@ from typing import Final
 
 from llconform.reference.ir.execution import access
 from llconform.reference.ir.execution.attributes import effects
-from llconform.reference.ir.execution.behaviour import ExternalCall
+from llconform.reference.ir.execution.behaviour import ExternalCall, View
+from llconform.reference.ir.execution.c_functions import ANNOTATED_ONLY
+from llconform.reference.ir.execution.choices import varies
 from llconform.reference.ir.execution.machine import Frame, Machine
 from llconform.reference.ir.execution.matching import Matcher, Verdict, worst
 from llconform.reference.ir.execution.memory import Life, Storage
@@ -91,7 +93,8 @@ def call_library(
 ) -> Datum:
     """A function that passes know and the interpreter does not. It is taken only to return."""
     machine, trace = frame.machine, frame.machine.trace
-    trace.unmodelled = trace.unmodelled or (callee, len(trace.calls))
+    if callee not in ANNOTATED_ONLY:
+        trace.unmodelled = trace.unmodelled or (callee, len(trace.calls))
     record_library_call(machine, callee, tuple(arguments))
     count = len(trace.calls)
     request = Request(frame, op, attributes, arguments, f"call {count} to @{callee}", count)
@@ -102,11 +105,21 @@ def call_library(
 
 
 def record_library_call(machine: Machine, callee: str, arguments: tuple[Datum, ...]) -> None:
+    if any(each is POISON or varies(each) for each in scalars(arguments)):
+        machine.dispute(
+            f"@{callee} is given poison or undef, and passes mark its arguments noundef"
+        )
     view = reach(machine, pointers_in(arguments), is_restricted=False).view
+    _pay_for(machine, view)
     every = frozenset(range(len(arguments)))
     machine.trace.calls.append(
         ExternalCall(callee, arguments, view, uncaptured=every, is_library=True)
     )
+
+
+def _pay_for(machine: Machine, view: View) -> None:
+    """A trace keeps what each call could read, so fuel must bound that too."""
+    machine.spend(sum(map(len, view.values())) // access.BYTES_PER_FUEL)
 
 
 def _capture(machine: Machine, key: tuple[int, int], pointer: Pointer) -> None:
@@ -125,6 +138,7 @@ def _observed(request: Request, callee: str, *, changes_state: bool) -> External
     machine, arguments = request.frame.machine, tuple(request.arguments)
     request.changes_state = changes_state
     found = reach(machine, [*known_outside(machine), *pointers_in(arguments)])
+    _pay_for(machine, found.view)
     claims = {each for each in ("nofree", "nosync") if effects.is_in_force(machine, each)}
     if (
         request.has("nocallback")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from llconform.reference.ir.execution.attributes import effects
 from llconform.reference.ir.execution.behaviour import View
 from llconform.reference.ir.execution.machine import Machine
-from llconform.reference.ir.execution.memory import Allocation, Byte, Fragment, Life
+from llconform.reference.ir.execution.memory import Allocation, Byte
 from llconform.reference.ir.execution.values import Datum, Pointer, scalars
 
 
@@ -25,13 +25,6 @@ def known_outside(machine: Machine) -> list[Pointer]:
     """The pointers that the outside has without being passed them."""
     exported = (Pointer(each, 0) for each in machine.objects.values() if each.exported)
     return [*exported, *machine.captured.values()]
-
-
-def _stored_pointers(allocation: Allocation) -> Iterator[Pointer]:
-    if allocation.holds_pointers and allocation.life is Life.LIVE:
-        for byte in allocation.contents:
-            if isinstance(byte, Fragment) and not byte.position:
-                yield byte.pointer
 
 
 def _readable(pointer: Pointer) -> Sequence[Byte]:
@@ -57,7 +50,7 @@ def reach(machine: Machine, roots: Iterable[Pointer], *, is_restricted: bool = T
         found.view[allocation] = _readable(pointer)
         if not (is_restricted and effects.is_shielded(machine, pointer)):
             unshielded.add(allocation)
-            waiting += _stored_pointers(allocation)
+            waiting += allocation.stored_pointers()
     found.unreadable -= found.view.keys()
     found.shielded = found.view.keys() - unshielded
     return found
