@@ -84,8 +84,5 @@ class Validator:
             inputs_in_comments(source.text),
             may_be_interprocedural=True,
         )
-        return [
-            judge.by_name(name, function, must_be_kept=False)
-            for name, function in definitions(judge.before).items()
-            if self._request.wants(name)
-        ]
+        names = [name for name in definitions(judge.before) if self._request.wants(name)]
+        return judge.all_by_name(names, must_be_kept=False)

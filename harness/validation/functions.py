@@ -1,14 +1,15 @@
 """The verdict on one function."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from llconform.cases.exec.values import AnyInput
 from llconform.reference.ir import execution
 from llconform.reference.ir.model import Function
-from llconform.strategies.inputs import Pair, compare
+from llconform.strategies.inputs import Judgement, Pair, compare
+from llconform.strategies.inputs.uses import globals_used_by
 from llconform.validation.explanation import explained
-from llconform.validation.pairing import Unpaired, target_after
+from llconform.validation.pairing import Unpaired, definitions, is_discardable, target_after
 from llconform.validation.results import Result, Verdict
 from llconform.validation.unchanged import Listing, is_unchanged
 
@@ -29,14 +30,49 @@ class Judge:
     #: It is known that no pass has counted on what internal variables hold, or on who reads them.
     keeps_internals: bool = False
     effort: float = 1.0
+    #: For the judges of one file to share, since its pipelines often make the same of a function.
+    memo: dict[Hashable, Judgement] = field(default_factory=dict)
+    _left_to_callers: set[str] = field(default_factory=set, init=False)
+    _reached: dict[str, Mapping[str, int]] = field(default_factory=dict, init=False)
 
     def pair(self, source: Function, target: Function) -> Pair:
         return Pair(source, target, self.version, self.keeps_internals)
+
+    def all_by_name(self, names: Sequence[str], *, must_be_kept: bool) -> list[Result]:
+        """A function that only its callers can show has the evidence of their runs."""
+        functions = definitions(self.before)
+        results = [self.by_name(name, functions[name], must_be_kept=must_be_kept) for name in names]
+        pending = {name for name in names if name in self._left_to_callers}
+        if not pending:
+            return results
+        used = set(
+            globals_used_by(
+                *(x for x in self.before.module.global_values() if not is_discardable(x))
+            )
+        )
+        refined = {each.function for each in results if each.verdict is Verdict.REFINES}
+        failed = (functions[str(each.function)] for each in results if each.verdict.is_failure)
+        suspects = set(globals_used_by(*failed))
+
+        def through_callers(result: Result) -> Result:
+            function = functions[str(result.function)]
+            inputs = sum(self._reached.get(str(each), {}).get(function.name, 0) for each in refined)
+            if function not in used and function.linkage.is_local:
+                message = "nothing visible uses it"
+                return Result(self.path, result.function, Verdict.REFINES, 0, True, None, message)
+            if inputs and function not in suspects:
+                message = "judged through its callers"
+                return Result(self.path, result.function, Verdict.REFINES, inputs, message=message)
+            return result
+
+        return [through_callers(each) if each.function in pending else each for each in results]
 
     def by_name(self, name: str, source: Function, *, must_be_kept: bool) -> Result:
         target = target_after(source, self.before, self.after)
         if isinstance(target, Unpaired) and target.is_wrong and must_be_kept:
             return Result(self.path, name, Verdict.DIFFERS, message=target.reason)
+        if isinstance(target, Unpaired) and target.is_left_to_callers:
+            self._left_to_callers.add(name)
         return self.against(name, source, target)
 
     def against(self, name: str, source: Function, target: Function | Unpaired) -> Result:
@@ -56,7 +92,11 @@ class Judge:
         if is_unchanged(self.before, source, self.after, target):
             return Result(self.path, name, Verdict.REFINES, exhaustive=True, message="unchanged")
         pair = self.pair(source, target)
-        found = compare(pair, self.seed, self.given_inputs, effort=self.effort)
+        key = self.before.closure(source), self.after.closure(target), self.keeps_internals
+        if key not in self.memo:
+            self.memo[key] = compare(pair, self.seed, self.given_inputs, effort=self.effort)
+        found = self.memo[key]
+        self._reached[name] = found.reached
         if found.verdict is execution.Verdict.INCONCLUSIVE:
             return self._inconclusive(name, found.reason)
         if found.input is None:
@@ -70,10 +110,10 @@ class Judge:
                 found.reason,
             )
         if self.may_be_interprocedural and source.linkage.is_local:
+            self._left_to_callers.add(name)
             return self._inconclusive(
                 name,
-                "it is internal, and differs in a way that its callers may not show "
-                f"({found.reason}); they are judged",
+                f"it is internal, and its callers may not show that {found.reason}",
             )
         message = explained(pair, found.input, found.reason)
         return Result(self.path, name, Verdict.DIFFERS, found.decided, False, found.input, message)

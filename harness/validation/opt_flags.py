@@ -49,6 +49,7 @@ _RENAMED: Final = (
     ("flattencfg", "flatten-cfg", 19),
     ("loweratomic", "lower-atomic", 19),
     ("lowerinvoke", "lower-invoke", 19),
+    ("require<targetir>", "require<target-ir>", 19),
     ("lowerswitch", "lower-switch", 19),
 )
 

@@ -1,20 +1,22 @@
 """The verdicts on what an implementation makes of a file."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Final
 
 from msgspec.structs import replace as amended
 
 from llconform.cases.exec.values import AnyInput, inputs_in_comments
 from llconform.cases.outcomes import NoAnswer, Outcome
-from llconform.cases.transforms.passes import PASSES, needs_gpu, passes_in
+from llconform.cases.transforms.passes import needs_gpu, refused_terminators
 from llconform.cases.transforms.pipeline_syntax import bare_name, passes_of
 from llconform.reference.ir import checking, execution
 from llconform.reference.ir.model import Function, Module, Poison
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.verifier.stripping import strip_debug_info
+from llconform.strategies.inputs import Judgement
 from llconform.strategies.inputs.uses import globals_used_by
 from llconform.validation.blame import first_wrong_pass
 from llconform.validation.functions import Judge
@@ -47,33 +49,40 @@ class Failure:
     message: str
 
 
+@lru_cache(maxsize=2)
+def _listed(source: Source) -> Listing:
+    """Read once for all pipelines and their prefixes. Nobody may change the module."""
+    return Listing(source.read(), source.version)
+
+
 def non_refining_pass(pipeline: str) -> str | None:
     return next(filter(_NO_REFINEMENTS.fullmatch, map(bare_name, passes_of(pipeline))), None)
 
 
 def judge_optimised(source: Source, optimiser: Optimiser, request: Request) -> list[Result]:
-    module = source.read()
-    names = [each for each in definitions(Listing(module, source.version)) if request.wants(each)]
+    module = _listed(source).module
+    names = [each for each in definitions(_listed(source)) if request.wants(each)]
     if not names:
         return []
     invocations = (
         [Invocation(each) for each in request.pipelines]
         or invocations_in(source.text, optimiser.version)
         or [
-            Invocation(PASSES[name].name)
-            for name in optimiser.default_passes
-            if not needs_gpu(name) or module.triple.startswith("amdgcn")
+            Invocation(pipeline)
+            for pipeline in optimiser.default_pipelines
+            if not needs_gpu(pipeline) or module.triple.startswith("amdgcn")
         ]
     )
     if not invocations:
         raise Unreadable(f"{source.name}: there is no RUN line and no default pass; give --passes")
     found: dict[str, list[Result]] = {name: [] for name in names}
     inputs = inputs_in_comments(source.text)
+    memo: dict[Hashable, Judgement] = {}
     for invocation in invocations:
         targeted = source
         for key, value in (("triple", invocation.triple), ("datalayout", invocation.data_layout)):
             targeted = targeted.with_target(key, value) if value else targeted
-        run = PipelineRun(optimiser, invocation, request.seed, inputs)
+        run = PipelineRun(optimiser, invocation, request.seed, inputs, memo)
         for result in run.results(targeted, names):
             found[str(result.function)].append(result)
         names = [name for name in names if not found[name][-1].verdict.is_failure]
@@ -90,6 +99,7 @@ class PipelineRun:
     invocation: Invocation
     seed: int
     given_inputs: Sequence[AnyInput]
+    memo: dict[Hashable, Judgement] = field(default_factory=dict)
 
     @property
     def _pipeline(self) -> str:
@@ -98,8 +108,7 @@ class PipelineRun:
     def results(self, source: Source, names: Sequence[str]) -> list[Result]:
         judge = self.judge(source, self._pipeline)
         if isinstance(judge, Judge):
-            functions = definitions(judge.before)
-            results = (judge.by_name(name, functions[name], must_be_kept=True) for name in names)
+            results = judge.all_by_name(names, must_be_kept=True)
             return [self._with_blame(source, judge, each) for each in results]
         if judge.verdict is Verdict.CRASH:
             return self._after_crash(source, names, judge)
@@ -129,17 +138,17 @@ class PipelineRun:
         after = self._transformed(source, pipeline)
         if isinstance(after, Failure):
             return after
-        before = source.read()
-        if after.data_layout and after.data_layout != before.data_layout:
+        before = _listed(source)
+        if after.data_layout and after.data_layout != before.module.data_layout:
             # LLVM took the target's layout, or upgraded an old one, before it read the rest.
             try:
-                before = source.with_target("datalayout", after.data_layout).read()
+                before = _listed(source.with_target("datalayout", after.data_layout))
             except Unreadable as error:
                 return Failure(Verdict.INCONCLUSIVE, f"under its target's layout, {error}")
-        has_internals = any(each.linkage.is_local for each in before.global_values())
+        has_internals = any(each.linkage.is_local for each in before.module.global_values())
         is_intraprocedural = has_internals and self.optimiser.is_intraprocedural(self._pipeline)
         version = source.version
-        listings = Listing(before, version), Listing(after, max(version, self.optimiser.version))
+        listings = before, Listing(after, max(version, self.optimiser.version))
         return Judge(
             source.name,
             *listings,
@@ -148,6 +157,7 @@ class PipelineRun:
             self.given_inputs,
             may_be_interprocedural=not is_intraprocedural,
             keeps_internals=is_intraprocedural,
+            memo=self.memo,
         )
 
     def _with_blame(self, source: Source, judge: Judge, result: Result) -> Result:
@@ -195,12 +205,10 @@ class PipelineRun:
         return [Result(source.name, name, Verdict.CRASH, message=message) for name in names]
 
     def _crashed(self, source: Source, name: str, crash: Failure) -> Result:
-        module = source.read()
-        opcodes = {op.opcode for function in module.functions for op in function.instructions()}
-        for each in passes_in(self._pipeline):
-            if refused := opcodes & each.refused_terminators(self.optimiser.version):
-                message = f"{_UNMET} {each.name} does not support {min(refused)}"
-                return Result(source.name, name, Verdict.INCONCLUSIVE, message=message)
+        opcodes = {op.opcode for op in _listed(source).module.instructions()}
+        if refused := opcodes & refused_terminators(self._pipeline, self.optimiser.version):
+            message = f"{_UNMET} {self._pipeline} does not support {min(refused)}"
+            return Result(source.name, name, Verdict.INCONCLUSIVE, message=message)
 
         def crashes(prefix: str) -> bool:
             found = self._transformed(source, prefix)

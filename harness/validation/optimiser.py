@@ -12,7 +12,7 @@ from llconform.cases.declaration import Support
 from llconform.cases.errors import CannotTest
 from llconform.cases.outcomes import NoAnswer, Outcome
 from llconform.cases.transforms import PIPELINE, RUN_PASS, Transformation, Transformed
-from llconform.cases.transforms.passes import PASSES, subject_of
+from llconform.cases.transforms.passes import ROWS, subject_of
 from llconform.cases.transforms.pipeline_syntax import bare_name, passes_of, renamed
 from llconform.reference.ir.model import Module
 from llconform.reference.ir.printer import print_module
@@ -44,10 +44,16 @@ class Optimiser:
         self.version = declaration.llvm_version
         self._support = Support(_SUITE, declaration)
         self._takes_pipelines = PIPELINE.name in declaration.operations
-        self.default_passes = [
-            name for name, operation in RUN_PASS.items() if operation.name in declaration.operations
+        self._offered = {
+            name: each for name, each in RUN_PASS.items() if each.name in declaration.operations
+        }
+        #: The pipelines for a file that names none.
+        self.default_pipelines = [
+            row.pipelines[-1]
+            for row in ROWS
+            if row.name in self._offered or row.name in declaration.passes
         ]
-        if not (self._takes_pipelines or self.default_passes):
+        if not (self._takes_pipelines or self._offered):
             self.close()
             raise CannotTest(f"{declaration.name} runs no passes: it lacks {PIPELINE.name}")
 
@@ -62,12 +68,11 @@ class Optimiser:
             pipeline = renamed(pipeline, spellings(self.version))
             options = invocation.options
             options += ("-opaque-pointers",) * (source.version > self.version == 14)
-        if pipeline in self.default_passes or not self._takes_pipelines:
-            if subject_of(pipeline) not in self.default_passes:
-                return NoAnswer(Outcome.UNSUPPORTED, f"it has no pass {pipeline}")
-            operation = RUN_PASS[subject_of(pipeline)]
-        else:
-            operation = PIPELINE
+        # Only PIPELINE has LLVM take the layout from the triple, as `opt` does.
+        own = None if is_real_llvm(self._spec) else self._offered.get(subject_of(pipeline))
+        operation = own or PIPELINE
+        if not (own or self._takes_pipelines):
+            return NoAnswer(Outcome.UNSUPPORTED, f"it has no pass {pipeline}")
         case = Transformation(
             text=_in_utf_8(source), llvm_version=source.version, inputs=(), pipeline=pipeline
         )
@@ -83,7 +88,7 @@ class Optimiser:
         """Whether it is certain that each pass sees only one function."""
         names = passes_of(pipeline)
         if not is_real_llvm(self._spec):
-            return all(bare_name(name) in PASSES for name in names)
+            return all(bare_name(name) in self._offered for name in names)
         # LLVM refuses any other pass inside `function(...)`.
         probe = Invocation(f"function({','.join(names)})")
         answer = self.run(Source("", _EMPTY_FUNCTION, self.version), probe)

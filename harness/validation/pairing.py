@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Final
 
-from llconform.reference.ir.model import Function, GlobalAlias, Linkage, Module
+from llconform.reference.ir.model import Function, GlobalAlias, GlobalValue, Linkage, Module
 from llconform.reference.ir.model.types import FunctionType, NamedStructType, Type
 from llconform.validation.unchanged import Listing
 
@@ -20,6 +20,12 @@ class Unpaired:
     reason: str
     #: No transformation may do that.
     is_wrong: bool = False
+    #: Nothing can tell but the functions that use it.
+    is_left_to_callers: bool = False
+
+
+def is_discardable(value: GlobalValue) -> bool:
+    return value.linkage.is_local or value.linkage in _DISCARDABLE
 
 
 def definitions(listing: Listing) -> dict[str, Function]:
@@ -49,12 +55,12 @@ def target_after(source: Function, before: Listing, after: Listing) -> Function 
         target = target.operands[0]  # type: ignore[assignment]
     is_internal = source.linkage.is_local
     if not isinstance(target, Function) or target.is_declaration:
-        if is_internal or source.linkage in _DISCARDABLE:
-            return Unpaired("it was dropped, as its linkage allows; its callers are judged")
+        if is_discardable(source):
+            return Unpaired("it was dropped, as its linkage allows", is_left_to_callers=True)
         return Unpaired("it is no longer defined", is_wrong=True)
     if not _same_type(source.value_type, target.value_type):
         if is_internal:
-            return Unpaired("it is internal and has a new signature; its callers are judged")
+            return Unpaired("it is internal, and has a new signature", is_left_to_callers=True)
         return Unpaired("it has another type", is_wrong=True)
     return target
 

@@ -45,6 +45,11 @@ class Listing:
             self._texts[value] = text.replace(self.values[value], "@", 1)
         return self._texts[value]
 
+    def closure(self, function: Function) -> tuple[str, ...]:
+        """The texts of the function and of all that it uses."""
+        used = (f"{self.values[each]} {self.text(each)}" for each in globals_used_by(function))
+        return self.module.data_layout, self.module.triple, *used
+
     def structs(self) -> dict[str, str]:
         """The body of each named struct; of none until a text has mentioned one."""
         if not self._structs:

@@ -5,14 +5,15 @@ from collections.abc import Hashable, Iterator
 from itertools import count
 from typing import Final, NamedTuple
 
-from llconform.reference.ir.execution import POISON, Refinement, Verdict
+from llconform.reference.ir.execution import POISON, Pointer, Verdict
 from llconform.reference.ir.model import I1
 from llconform.strategies.choices import Choices
+from llconform.strategies.inputs.aliasing import pointing_near, related_pointers
 from llconform.strategies.inputs.drawing import Drawer, Drawn
 from llconform.strategies.inputs.pairs import MOST_FUEL, Pair, Trial
 from llconform.strategies.inputs.scalars import Spread
 from llconform.strategies.inputs.shapes import Learner
-from llconform.strategies.inputs.solving import Dataflow, Goal
+from llconform.strategies.inputs.solving import Dataflow, Goal, Node
 from llconform.strategies.inputs.tracing import Observation, Step, Tracer
 
 #: The first inputs are tame, to learn the shapes of objects from runs that get far.
@@ -20,21 +21,17 @@ _OPENING: Final = (Spread.TINY, Spread.SMALL, Spread.WIDE, Spread.SMALL)
 _TRIES_PER_PURPOSE: Final = 2
 #: Runs start short, or a few wide trip counts would use up the search.
 _FIRST_FUEL: Final = MOST_FUEL // 64
+_MOST_RELATED: Final = 64
 _MOST_FLIPS: Final = 6
 _TRIES_PER_FLIP: Final = 4
 _MOST_REPEATS: Final = 40
-#: What setting up the runs of one input costs, counted in instructions.
-_OVERHEAD: Final = 30
-_BYTES_PER_INSTRUCTION: Final = 200
 
 
 class Attempt(NamedTuple):
     trial: Trial
-    refinement: Refinement
+    observation: Observation
     #: It reached an instruction, or gave one a kind of result, that no earlier input did.
     is_novel: bool
-    #: Roughly, in instructions executed.
-    work: int
 
 
 class Exploration:
@@ -49,6 +46,7 @@ class Exploration:
         self._corpus: list[Drawn] = []
         self._flows: list[tuple[Drawn, Dataflow]] = []
         self._goals: list[tuple[Drawn, Dataflow, Goal]] = []
+        self._ranges: list[tuple[Drawn, list[tuple[Node, Pointer]]]] = []
         self._tries: Counter[Hashable] = Counter()
         self._wide_share = 0.7
 
@@ -68,9 +66,7 @@ class Exploration:
             repeats = 0
             observation = self._tracer.observe(trial)
             self._refuel(drawn, observation)
-            size = sum(len(each.data) for each in trial.buffers.values())
-            work = _OVERHEAD + observation.work + size // _BYTES_PER_INSTRUCTION
-            yield Attempt(trial, observation.refinement, self._learn(drawn, observation), work)
+            yield Attempt(trial, observation, self._learn(drawn, observation))
 
     def _refuel(self, drawn: Drawn, observation: Observation) -> None:
         """A run that is long on small numbers is long by nature, unless no fuel is enough."""
@@ -91,6 +87,12 @@ class Exploration:
         choices, drawer = self._choices, self._drawer
         if number < len(_OPENING):
             return drawer.draw(_OPENING[number], risk=0.0)
+        if self._ranges and choices.chance(0.2 if self._corpus else 0.6):
+            drawn, related = choices.pick(
+                self._ranges[-4:] if choices.chance(0.5) else self._ranges
+            )
+            if trial := pointing_near(*choices.pick(related), drawn.trial, choices):
+                return Drawn(trial, drawn.placements)
         if choices.chance(0.5) and (solved := self._solved()):
             return solved
         indefinite = choices.pick((0.2, 0.5)) if choices.chance(0.2) else 0.0
@@ -120,8 +122,7 @@ class Exploration:
         return None
 
     def _learn(self, drawn: Drawn, observation: Observation) -> bool:
-        refinement = observation.refinement
-        is_useful = refinement.verdict is Verdict.YES and not refinement.is_vacuous
+        is_useful = observation.is_evidence
         # Wide numbers are wasted on a function that uses them as indices or trip counts.
         self._wide_share = min(0.7, max(0.2, self._wide_share + (0.02 if is_useful else -0.04)))
         if drawn.placements:
@@ -140,8 +141,11 @@ class Exploration:
     def _add_goals(self, drawn: Drawn, flow: Dataflow) -> None:
         if flow.nodes:
             self._flows.append((drawn, flow))
-        goals = {goal.purpose: goal for goal in reversed(list(flow.goals(self._choices)))}
-        for purpose, goal in reversed(goals.items()):
+        if drawn.placements and (related := related_pointers(flow)[:_MOST_RELATED]):
+            self._ranges.append((drawn, related))
+        # In a loop, any one round.
+        goals = {goal.purpose: goal for goal in self._choices.shuffled(flow.goals(self._choices))}
+        for purpose, goal in goals.items():
             if self._tries[purpose] < _TRIES_PER_PURPOSE:
                 self._tries[purpose] += 1
                 self._goals.append((drawn, flow, goal))

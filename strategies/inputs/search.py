@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -16,13 +16,13 @@ from llconform.strategies.inputs.drawing import NoInputs
 from llconform.strategies.inputs.enumeration import Domain
 from llconform.strategies.inputs.exploration import Exploration
 from llconform.strategies.inputs.pairs import Pair, Trial
-from llconform.strategies.inputs.tracing import Tracer
+from llconform.strategies.inputs.tracing import Observation, Tracer
 
 #: A search is limited by its work, in instructions, so that a seed gives one result anywhere.
-_WORK: Final = 30_000
+_WORK: Final = 25_000
 _WORK_PER_INSTRUCTION: Final = 500
 _MOST_WORK: Final = 300_000
-_LEAST_INPUTS: Final = 12
+_LEAST_INPUTS: Final = 24
 #: It gives up after so many inputs if none is decided.
 _PATIENCE: Final = 60
 #: Only for what the count of instructions misses, such as huge objects.
@@ -43,6 +43,8 @@ class Judgement:
     #: With `NO`, an input on which the interpreter shows it.
     input: AnyInput | None = None
     reason: str = ""
+    #: For each function that the source calls, how many of the inputs that refine ran it.
+    reached: Mapping[str, int] = field(default_factory=dict)
 
 
 class _Differs(Exception):
@@ -59,6 +61,12 @@ class _Tally:
     undecided: Counter[str] = field(default_factory=Counter)
     #: It differs, but holds poison or `undef`. A person would rather see one that does not.
     second_best: Trial | None = None
+    reached: Counter[str] = field(default_factory=Counter)
+
+    def observe(self, trial: Trial, observation: Observation) -> None:
+        self.add(trial, observation.refinement)
+        if observation.is_evidence:
+            self.reached.update(observation.functions_run())
 
     def add(self, trial: Trial, found: Refinement) -> None:
         if found.verdict is Verdict.INCONCLUSIVE:
@@ -83,7 +91,7 @@ class _Tally:
             reason = self.undecided.most_common(1)[0][0]
             note = f"{self.undecided.total()} more undecided, as when {reason}"
         exhaustive = is_complete and not (self.undecided or self.sampled)
-        return Judgement(Verdict.YES, self.decided, exhaustive, reason=note)
+        return Judgement(Verdict.YES, self.decided, exhaustive, None, note, self.reached)
 
 
 def compare(
@@ -124,9 +132,9 @@ def inputs_for(function: Function, version: int, choices: Choices, count: int) -
     attempts, work = [], 0
     with suppress(NoInputs):
         for attempt in islice(exploration.attempts(), 2 * count):
-            if attempt.refinement.verdict is Verdict.YES and not attempt.refinement.is_vacuous:
+            if attempt.observation.is_evidence:
                 attempts.append(attempt)
-            if (work := work + attempt.work) > _WORK:
+            if (work := work + attempt.observation.work) > _WORK:
                 break
     best = sorted(attempts, key=lambda each: each.is_novel)[-count:]
     return [each.trial.stored() for each in best]
@@ -140,8 +148,8 @@ def _explore(pair: Pair, choices: Choices, effort: float, tally: _Tally) -> None
     work = effort * min(_WORK + _WORK_PER_INSTRUCTION * _size(pair), _MOST_WORK)
     deadline = time.process_time() + _MOST_SECONDS
     for number, attempt in enumerate(Exploration(pair, choices).attempts(), 1):
-        tally.add(attempt.trial, attempt.refinement)
-        work -= attempt.work
+        tally.observe(attempt.trial, attempt.observation)
+        work -= attempt.observation.work
         is_hopeless = tally.decided == tally.vacuous and tally.undecided.total() >= _PATIENCE
         is_spent = work < 0 and (number >= _LEAST_INPUTS * effort or work < -_MOST_WORK)
         if is_hopeless or is_spent or time.process_time() > deadline:
@@ -156,7 +164,7 @@ def _interpret(pair: Pair, inputs: Iterable[tuple[Argument, ...]], tally: _Tally
         if number >= _MOST_TO_INTERPRET or work > _MOST_WORK:
             return False
         observation = tracer.observe(trial := Trial(arguments, environment))
-        tally.add(trial, observation.refinement)
+        tally.observe(trial, observation)
         work += observation.work
     return True
 

@@ -150,13 +150,19 @@ class Dataflow:
             wanted &= ones(type.primitive_bits)
             if not type.primitive_bits or isinstance(node.datum, tuple) != (lane is not None):
                 continue
-            if trial := self._assigned(node, lane, type, wanted, drawer):
+            if trial := self._assigned(node, lane, type, wanted, drawer, choices):
                 return trial
             pending += choices.shuffled(_demands(node, lane, wanted))
         return None
 
     def _assigned(
-        self, node: Node, lane: int | None, type: Type, wanted: int, drawer: Drawer
+        self,
+        node: Node,
+        lane: int | None,
+        type: Type,
+        wanted: int,
+        drawer: Drawer,
+        choices: Choices,
     ) -> Trial | None:
         """If the input decides this value itself."""
         trial, value = self._trial, node.value
@@ -166,7 +172,10 @@ class Dataflow:
             lanes = (*node.datum[:lane], wanted, *node.datum[lane + 1 :])
             return trial.with_argument(value.index, lanes)
         if isinstance(value, CallBase) and not _name_of(value).startswith("llvm."):
-            return replace(trial, environment=replace(trial.environment, results=(wanted,)))
+            # Only some seeds make a call return what is offered.
+            seed = trial.environment.seed + 4 * choices.below(100)
+            world = replace(trial.environment, seed=seed, results=(wanted,))
+            return replace(trial, environment=world)
         if _name_of(value) == "load" and isinstance(pointer := node.operands[0], Pointer):
             name, data = pointer.allocation.name, drawer.bytes_of(type, wanted)
             offset = pointer.offset + (lane or 0) * len(data)

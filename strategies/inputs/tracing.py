@@ -1,14 +1,24 @@
 """Watching the interpreter, to learn from one input what to try next."""
 
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
-from llconform.reference.ir.execution import POISON, RULES, Pointer, Refinement
+from llconform.reference.ir.execution import POISON, RULES, Pointer, Refinement, Verdict
 from llconform.reference.ir.execution.machine import Frame, Machine
 from llconform.reference.ir.execution.program import Rule
-from llconform.reference.ir.model import NO_FLAGS, Instruction
+from llconform.reference.ir.model import (
+    NO_FLAGS,
+    CallBase,
+    FloatType,
+    Function,
+    Instruction,
+    VectorType,
+)
 from llconform.reference.ir.model.opcodes import Family, opcodes_in
 from llconform.strategies.inputs.pairs import MOST_FUEL, Pair, Trial
+
+_RUN_COST: Final = 15
+_BYTES_PER_UNIT: Final = 200
 
 
 class Step(NamedTuple):
@@ -26,8 +36,19 @@ class Observation(NamedTuple):
     #: The first run of each side. A call comes after the steps of its callee.
     source: list[Step]
     target: list[Step]
-    #: The instructions in all runs.
+    #: What all runs took, in units of a scalar integer instruction.
     work: int
+
+    @property
+    def is_evidence(self) -> bool:
+        """The source is defined, and the target refines it."""
+        return self.refinement.verdict is Verdict.YES and not self.refinement.is_vacuous
+
+    def functions_run(self) -> set[str]:
+        """Their names, in the source."""
+        names = {step.frame.function.name for step in self.source}
+        callees = (step.op.callee for step in self.source if isinstance(step.op, CallBase))
+        return names | {each.name for each in callees if isinstance(each, Function)}
 
 
 class Tracer:
@@ -39,6 +60,8 @@ class Tracer:
             name: self._watched(rule) if name in opcodes else rule for name, rule in RULES.items()
         }
         self._comparison = pair.compared(fuel, rules)
+        ops = [op for each in (pair.source, pair.target) for op in each.instructions()]
+        self._mean_cost = sum(map(_cost, ops)) / len(ops)
 
     def _watched(self, rule: Rule) -> Rule:
         runs, new_step = self._runs, tuple.__new__
@@ -68,7 +91,17 @@ class Tracer:
 
         source, target = self._pair.source, self._pair.target
         of_target = [] if target is source else first_of(target)
-        return Observation(refinement, first_of(source), of_target, sum(map(len, runs)))
+        setup = _RUN_COST * (1 + bool(trial.environment.seed))
+        setup += sum(_RUN_COST + len(x.data) // _BYTES_PER_UNIT for x in trial.buffers.values())
+        work = setup * max(2, len(runs)) + round(self._mean_cost * sum(map(len, runs)))
+        return Observation(refinement, first_of(source), of_target, work)
+
+
+def _cost(op: Instruction) -> int:
+    types = (op.type, *(each.type for each in op.operands))
+    lanes = max((each.count for each in types if isinstance(each, VectorType)), default=1)
+    per_lane = 4 if isinstance(op.type.scalar, FloatType) or op.opcode in ("load", "store") else 1
+    return per_lane * (1 + lanes // 2) + 10 * isinstance(op, CallBase)
 
 
 def _unchecked(rule: Rule, frame: Frame, op: Instruction, operands: tuple[Any, ...]) -> Any:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from llconform.reference.ir.model import Constant, Function, GlobalValue, Instruction, User
 
 
-def constants_used_by(function: Function) -> list[Constant]:
-    """Globals included, and the function first. The nearer come before the farther."""
-    found: list[Constant] = [function]
+def constants_used_by(*roots: GlobalValue) -> list[Constant]:
+    """Globals included, and the roots first. The nearer come before the farther."""
+    found: list[Constant] = [*roots]
     seen = set(found)
     for constant in found:
         users: list[User] = [constant]
@@ -21,8 +21,8 @@ def constants_used_by(function: Function) -> list[Constant]:
     return found
 
 
-def globals_used_by(function: Function) -> list[GlobalValue]:
-    return [each for each in constants_used_by(function) if isinstance(each, GlobalValue)]
+def globals_used_by(*roots: GlobalValue) -> list[GlobalValue]:
+    return [each for each in constants_used_by(*roots) if isinstance(each, GlobalValue)]
 
 
 def instructions_reached_by(function: Function) -> Iterator[Instruction]:

@@ -112,6 +112,11 @@ WRONG = {
         "store i32 1, ptr %p; store i32 2, ptr %q; %v = load i32, ptr %p; ret i32 %v",
         "store i32 1, ptr %p; store i32 2, ptr %q; ret i32 1",
     ),
+    "a range held in memory": never(
+        "ptr %v",
+        "%begin = load ptr, ptr %v; %e = getelementptr ptr, ptr %v, i64 1; %end = load ptr, ptr %e;"
+        "%sixth = getelementptr inbounds i32, ptr %begin, i64 5; %c = icmp eq ptr %sixth, %end",
+    ),
     "size": (
         "i8 @f(ptr %p)",
         "%v = load i8, ptr %p; ret i8 %v",

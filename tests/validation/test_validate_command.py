@@ -175,8 +175,33 @@ def test_an_internal_function_is_convicted_only_through_its_callers(judged):
         found = judged(INTERPROCEDURAL, after)
         return found["five"].verdict, found["main"].verdict
 
-    assert verdicts(5) == ("inconclusive", "refines")
+    assert verdicts(5) == ("refines", "refines")
     assert verdicts(6) == ("inconclusive", "differs")
+
+
+def test_a_dropped_function_refines_only_if_it_was_unused_or_its_callers_ran_it(judged):
+    def internal(name):
+        return ZERO.replace("i32 @zero", f"internal i32 @{name}")
+
+    main = """
+define i32 @main() {
+  %r = call i32 @called()
+  br i1 true, label %out, label %never
+never:
+  call i32 @skipped()
+  unreachable
+out:
+  ret i32 %r
+}
+"""
+    before = "".join(map(internal, ("unused", "called", "skipped"))) + main
+    found = judged(before, ZERO.replace("@zero", "@main"))
+    assert [(each.verdict, each.inputs, each.exhaustive) for each in found.values()] == [
+        ("refines", 0, True),
+        ("refines", 1, False),
+        ("inconclusive", 0, False),
+        ("refines", 1, True),
+    ]
 
 
 def test_the_first_wrong_pass_is_named(faulty):
