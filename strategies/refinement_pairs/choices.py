@@ -52,6 +52,13 @@ RULES: Final = (
         wrong="ret i8 3",
     ),
     replaces(
+        "undef-divisor",
+        "i8 ()",
+        "%d = select i1 undef, i8 16, i8 8; %r = udiv i8 32, %d",
+        right="ret i8 4",
+        wrong="ret i8 1",
+    ),
+    replaces(
         "undef-may-overflow",
         "i8 (i8 %x)",
         "%r = add i8 undef, %x",

@@ -185,6 +185,14 @@ RULES: Final = (
         wrong="%r = call nonnull ptr @pointer()",
     ),
     _rule(
+        "allocsize",
+        "ptr ()",
+        "%r = call ptr @make(i64 8)",
+        right="%r = call dereferenceable_or_null(8) ptr @make(i64 8)",
+        wrong="%r = call dereferenceable_or_null(9) ptr @make(i64 8)",
+        top="declare ptr @make(i64) allocsize(0)",
+    ),
+    _rule(
         "callee-keeps-to-range",
         "i1 ()",
         "%n = call i8 @teen(); %r = icmp ult i8 %n, 20",

@@ -40,9 +40,12 @@ ANNOTATED_ONLY: Final = frozenset(
 _SIGNATURES: Final[dict[str, str]] = {}
 
 
-def is_library_function(name: str) -> bool:
-    known = (_NAMES, ANNOTATED_ONLY, _SIGNATURES)
-    return any(name in each for each in known) or _FAMILIES.fullmatch(name) is not None
+def is_library_function(function: Function) -> bool:
+    """Passes go by the name and the parameters. Some releases overlook the result."""
+    name = function.name
+    if name in _SIGNATURES:
+        return _SIGNATURES[name][1:] == _signature(function)[1:]
+    return name in _NAMES or name in ANNOTATED_ONLY or _FAMILIES.fullmatch(name) is not None
 
 
 def library(signature: str, *names: str) -> Callable[[RuleT], RuleT]:
@@ -66,10 +69,13 @@ def _letter(type: Type) -> str:
     return "v" if type is VOID else letters.get(type.__class__, "?")
 
 
+def _signature(function: Function) -> str:
+    type = function.value_type
+    return "".join(map(_letter, (type.result, *type.parameters))) + "+" * type.vararg
+
+
 def library_rule(frame: Frame, function: Function) -> Rule | None:
     """The meaning of a declared function, if it has the name and the type of a modelled one."""
-    signature, type = _SIGNATURES.get(function.name), function.value_type
-    if signature is None:
-        return None
-    letters = "".join(map(_letter, (type.result, *type.parameters))) + "+" * type.vararg
-    return frame.machine.rules[f"library.{function.name}"] if signature == letters else None
+    if function.name in _SIGNATURES and _SIGNATURES[function.name] == _signature(function):
+        return frame.machine.rules[f"library.{function.name}"]
+    return None

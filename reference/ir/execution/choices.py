@@ -41,7 +41,12 @@ class Choice(Unknown):
 
 
 def possibilities(value: int | Unknown) -> Iterator[int]:
-    """Every number that has the known bits."""
+    """Every number that it may be."""
+    if isinstance(value, Choice) and value.is_complete:
+        numbers = [each for each in value.options if isinstance(each, int)]
+        if len(numbers) == len(value.options):
+            yield from numbers
+            return
     known, mask = known_and_mask(value)
     subset = mask
     while subset:

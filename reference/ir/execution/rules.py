@@ -69,7 +69,15 @@ def scalar_rule(
     """
 
     def enter(function: RuleT) -> RuleT:
-        RULES[name] = lanewise(strict(function, estimate, can_poison=can_poison))
+        general = lanewise(strict(function, estimate, can_poison=can_poison))
+
+        def apply(frame: Frame, op: Op, *operands: Datum) -> Datum:
+            for operand in operands:
+                if operand.__class__ is not int:
+                    return general(frame, op, *operands)
+            return function(op, *operands)
+
+        RULES[name] = apply
         return function
 
     return enter

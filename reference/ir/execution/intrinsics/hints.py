@@ -105,6 +105,14 @@ def nothing(frame: Frame, op: Call, *operands: Datum) -> Datum:
     return ()
 
 
+@rule("llvm.experimental.guard")
+def guard(frame: Frame, op: Call, condition: Scalar, *arguments: Datum) -> Datum:
+    """Nothing, if the condition holds."""
+    if condition != 1:
+        raise Undecided("a guard may fail, and deoptimisation is not modelled")
+    return ()
+
+
 @rule("llvm.trap", "llvm.ubsantrap")
 def trap(frame: Frame, op: Call, *operands: Datum) -> Datum:
     """The program ends here."""

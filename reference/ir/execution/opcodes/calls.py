@@ -145,7 +145,7 @@ def _declared(frame: Frame, op: CallBase, callee: Function, arguments: list[Datu
     is_builtin = "builtin" in both or "nobuiltin" not in both
     if is_builtin and (meaning := library_rule(frame, callee)):
         return apply_attributes(frame, declared.result, op.type, meaning(frame, op, *arguments))
-    if "allockind" in both or (is_library_function(callee.name) and "noreturn" not in both):
+    if "allockind" in both or (is_library_function(callee) and "noreturn" not in both):
         perform, scope = call_library, None
     else:
         scope = effects.enter(machine, name, declared, arguments)

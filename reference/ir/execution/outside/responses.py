@@ -180,7 +180,8 @@ def _result(
             _result(request, part, constraints, random, f"{path}.{index}")
             for index, part in enumerate(parts)
         )
-    if random and not request.is_passive and not constraints.is_defined and random.random() < 0.04:
+    may_be_poison = not (request.is_passive or constraints.is_defined or request.has("allocsize"))
+    if random and may_be_poison and random.random() < 0.04:
         return POISON
     if isinstance(type, PointerType):
         return _pointer(request, type, constraints, random, path)
@@ -229,7 +230,7 @@ def _pointer(
             and effects.may_capture(each, by_returning=True)
             and allows(request.frame, constraints, type, each)
         ]
-        if passed and not is_unique and random.random() < 0.3:
+        if passed and not (is_unique or request.has("allocsize")) and random.random() < 0.3:
             return random.choice(passed)
     size = max(_FRESH_SIZE, constraints.dereferenceable, constraints.dereferenceable_or_null)
     for each in request.attributes:
@@ -240,4 +241,6 @@ def _pointer(
     if size > LARGEST_OBJECT:
         raise Undecided(f"the result of {request.name} may have more than {LARGEST_OBJECT} bytes")
     name = f"the result{path} of {request.name}"
-    return Fresh(name, _data(random, size), max(constraints.align, 16), is_unique)
+    asked = (request.arguments[index] for index in request.parameters_with("allocalign"))
+    powers = (each for each in asked if isinstance(each, int) and each.bit_count() == 1)
+    return Fresh(name, _data(random, size), max(constraints.align, 16, *powers), is_unique)
