@@ -88,7 +88,7 @@ class Trace:
     #: How many instructions were executed and bytes transferred, and how deep calls were nested.
     work: int = 0
     depth: int = 0
-    #: What it did that is undefined by one reading of the Language Reference, and not by another.
+    #: Why a pass may be right to change it anyway: it is undefined by some reading, for one.
     disputed: str = ""
     #: The first function of the C library whose effect is not modelled, and the calls before it.
     unmodelled: tuple[str, int] | None = None

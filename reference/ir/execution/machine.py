@@ -81,7 +81,7 @@ class Machine:
         return self._decided[condition]
 
     def dispute(self, what: str) -> None:
-        """Go on after something that a pass may take to be undefined."""
+        """Go on after something of which a pass may assume more than the interpreter does."""
         self.trace.disputed = self.trace.disputed or what
 
     def allocate(self, name: str, size: int, align: int, space: int, kind: Storage) -> Allocation:

@@ -165,7 +165,7 @@ def _traces(target: Trace, source: Trace, limit: int | None) -> Refinement:
     else:
         found = worst((early, worst(_after_calls(matcher, target, source, limit))))
     if found.verdict is Verdict.NO and source.disputed:
-        return _undecided(f"the original may be undefined: {source.disputed}")
+        return _undecided(f"passes may assume more of the original: {source.disputed}")
     if found.verdict is Verdict.NO and unmodelled:
         return _undecided(f"what @{unmodelled[0]} does is not modelled")
     return found

@@ -127,6 +127,8 @@ def _dispatch(frame: Frame, op: CallBase, callee: Function | str, arguments: lis
         return call_outside(frame, op, callee, [op.attributes], arguments)
     if callee.is_declaration or is_interposable(callee):
         return _declared(frame, op, callee, arguments)
+    if not callee.linkage.is_local and is_library_function(callee):
+        frame.machine.dispute(f"passes may take @{callee.name} for the library's function")
     count = len(callee.arguments)
     extra = [(op.operands[index].type, arguments[index]) for index in range(count, len(arguments))]
     return activate(frame.machine, callee, arguments[:count], extra)
@@ -137,6 +139,8 @@ def _declared(frame: Frame, op: CallBase, callee: Function, arguments: list[Datu
     both = declared.function | op.attributes.function
     if "returns_twice" in both:
         raise Undecided(f"{name} returns twice")
+    if "vector-function-abi-variant" in both.strings:
+        machine.dispute(f"{name} is said to mean the same as a function of vectors")
     arguments = [
         apply_attributes(frame, declared.parameter(index), op.operands[index].type, each)
         for index, each in enumerate(arguments)
