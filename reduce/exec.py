@@ -1,18 +1,20 @@
 """Reducing a program: to one input, then its module, and last that input."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from msgspec.structs import replace
 
 from llconform.cases.exec import Execution, Runnable
 from llconform.cases.exec.outcomes import EXTERNAL
-from llconform.cases.exec.values import Scenario, simpler_inputs
+from llconform.cases.exec.values import Scenario, arguments_of, environment_of, simpler_inputs
 from llconform.reduce.cases import Stage, plain_stage, reduces_in_stages
 from llconform.reduce.ir import is_valid, module_stages
+from llconform.reference.ir.execution import Ending, run
 from llconform.reference.ir.model import I64, FunctionType, Module
 
 RunnableT = TypeVar("RunnableT", bound=Runnable)
+_SPARE_FUEL: Final = 100
 
 
 def program_stages(case: RunnableT, admits: Callable[[RunnableT], bool]) -> list[Stage[RunnableT]]:
@@ -24,10 +26,31 @@ def program_stages(case: RunnableT, admits: Callable[[RunnableT], bool]) -> list
         return filter(admits, (replace(case, inputs=(each,)).holding(module) for each in inputs))
 
     def finish(simpler: RunnableT) -> list[RunnableT]:
-        return [simpler] if is_valid(simpler) and admits(simpler) else []
+        return (
+            [simpler]
+            if is_valid(simpler) and _ends_as_soon(case, simpler) and admits(simpler)
+            else []
+        )
 
     stages = module_stages(case, finish) if len(case.inputs) <= 1 else []
     return [*stages, plain_stage(other_inputs)]
+
+
+def _ends_as_soon(case: Runnable, simpler: Runnable) -> bool:
+    """Many edits make a loop endless, and judging such a program takes a hundred times as long."""
+    traces = [trace for each in case.behaviours for trace in each.traces]
+    if not traces or any(each.ending is not Ending.RETURNED for each in traces):
+        return True
+    (input,), fuel = simpler.inputs, _SPARE_FUEL + max(each.work for each in traces)
+    behaviour = run(
+        simpler.shared_module,
+        simpler.entry,
+        arguments_of(input),
+        version=simpler.llvm_version,
+        fuel=fuel,
+        environment=environment_of(input),
+    )
+    return all(each.work <= fuel for each in behaviour.traces)
 
 
 def _links(module: Module) -> bool:

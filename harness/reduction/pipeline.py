@@ -103,6 +103,8 @@ class Reduction:
         case = self.case
         for kept in filter(None, deletions(range(len(passes_of(case.pipeline))))):
             yield case.with_pipeline(keeping(case.pipeline, kept))
+        if (without_adaptors := ",".join(passes_of(case.pipeline))) != case.pipeline:
+            yield case.with_pipeline(without_adaptors)
 
     def _later_starts(self) -> Iterator[Transformation]:
         """Passes that only prepare the module are run once, and their result takes its place."""

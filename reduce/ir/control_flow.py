@@ -94,7 +94,7 @@ def _simpler_terminators(old: Terminator) -> Iterator[Callable[[Terminator], Ter
         for index in range(count):
             yield partial(_branch, index)
     if count > 1 and not isinstance(old, CondBranch):
-        yield lambda old: CondBranch(FALSE, *old.successors[:2])
+        yield from (partial(_two_way_branch, first) for first in range(count - 1))
     if isinstance(old, Switch | IndirectBranch | CatchSwitch | CleanupReturn):
         for index in range(isinstance(old, Switch), count):
             yield partial(_without_edge, index)
@@ -112,6 +112,10 @@ def _branch(index: int, old: Terminator) -> Terminator:
         )
         old.replace_all_uses_with(old.parent.insert(call, old))
     return Branch(old.successors[index])
+
+
+def _two_way_branch(first: int, old: Terminator) -> Terminator:
+    return CondBranch(FALSE, *old.successors[first : first + 2])
 
 
 def take_edge(index: int, terminator: Terminator) -> None:

@@ -13,7 +13,7 @@ from llconform.cases.exec.values import AnyInput, Argument, Buffer, Input
 from llconform.reduce.ir import control_flow, signatures, values
 from llconform.reduce.ir.complexity import LARGE
 from llconform.reduce.ir.edits import Draft, Original
-from llconform.reduce.ir.extracts import Drafts, types_in
+from llconform.reduce.ir.extracts import Drafts, alone, separable_instructions, types_in
 from llconform.reduce.ir.inputs import rearranged
 from llconform.reference.ir import model as ir
 from llconform.reference.ir.layout import DataLayout
@@ -150,6 +150,21 @@ def _with_other_types(original: Original, rule: _Retyping, lane: int, picks: boo
     return Draft(text, _lane_of(input, lane) if picks and isinstance(input, tuple) else input)
 
 
+def _boundary_values(type: ir.IntType) -> list[str]:
+    top = 1 << (type.bits - 1)
+    return [hex(number) for number in (1, 2 * top - 1, top - 1, top, 2, 0)]
+
+
+def instructions_on_boundary_values(original: Original) -> Drafts:
+    """For one that goes wrong on a value which the run has not shown, such as `undef`."""
+    for op, operands in separable_instructions(original) if original.input is not None else ():
+        types = {n: it.type for n, it in enumerate(operands) if not isinstance(it, ir.Constant)}
+        options = [_boundary_values(it) for it in types.values() if isinstance(it, ir.IntType)]
+        if options and len(options) == len(types):
+            for input in islice(product(*options), _MOST_INPUTS):
+                yield partial(alone, original, op, list(types), input)
+
+
 def _on_boundary_values(original: Original, rule: _Retyping) -> Drafts:
     """What overflows in one width does not in another."""
     old = {each for each in types_in(original.module) if rule(each)}
@@ -160,8 +175,7 @@ def _on_boundary_values(original: Original, rule: _Retyping) -> Drafts:
     options: list[list[int | Argument]] = []
     for each in parameters:
         if isinstance(new := rule(each.type), ir.IntType):
-            top = 1 << (new.bits - 1)
-            options.append([hex(number) for number in (1, 2 * top - 1, top - 1, top, 2, 0)])
+            options.append([*_boundary_values(new)])
         else:
             options.append([each.index if each.index < kept else "0x1"])
     _retype(rule, 0, original.version, module)

@@ -81,26 +81,28 @@ def _draft(module: Module, version: int, input: AnyInput | None = None) -> Draft
     return Draft(print_module(module, version), input)
 
 
+def separable_instructions(original: Original) -> Iterator[tuple[Instruction, list[Value]]]:
+    """Each with the operands that could be parameters."""
+    for op in original.module.instructions() if original.case.size() <= LARGE else ():
+        is_foreign = isinstance(op, Call) and not getattr(op.callee, "is_intrinsic", False)
+        if not (op.is_terminator or op.is_exception_pad or isinstance(op, Phi) or is_foreign):
+            yield op, op.arguments if isinstance(op, Call) else op.operands
+
+
 def single_instructions(original: Original) -> Drafts:
     """A function that returns the result of one instruction, on operands that it had in the run."""
-    if original.case.size() > LARGE:
-        return
-    for op in original.module.instructions():
-        is_foreign = isinstance(op, Call) and not getattr(op.callee, "is_intrinsic", False)
-        if op.is_terminator or op.is_exception_pad or isinstance(op, Phi) or is_foreign:
-            continue
-        operands = op.operands[: op.argument_count] if isinstance(op, Call) else op.operands
+    for op, operands in separable_instructions(original):
         if original.input is None:
             # A number stays, as that of a struct's field must.
             places = [n for n, it in enumerate(operands) if n == 0 or not _is_literal(it)]
-            yield partial(_alone, original, op, places, None)
+            yield partial(alone, original, op, places, None)
             continue
         places = [n for n, it in enumerate(operands) if not isinstance(it, Constant)]
         for given, result in original.observations.samples.get(op.id, ()):
             is_plain = all(is_number(operands[n].type, given[n]) for n in places)
             if is_plain and is_number(op.type, result):
                 input = tuple(number_of(given[n]) for n in places)
-                yield partial(_alone, original, op, places, input)
+                yield partial(alone, original, op, places, input)
 
 
 def _is_literal(value: Value) -> bool:
@@ -109,7 +111,7 @@ def _is_literal(value: Value) -> bool:
     return isinstance(value, ConstantInt | ConstantNull)
 
 
-def _alone(original: Original, op: Instruction, places: list[int], input: AnyInput | None) -> Draft:
+def alone(original: Original, op: Instruction, places: list[int], input: AnyInput | None) -> Draft:
     """The operands at `places` become parameters."""
     typed, operands = original.version <= LAST_TYPED_POINTER_VERSION, op.operands.copy()
     module = Module(data_layout=original.module.data_layout, triple=original.module.triple)
