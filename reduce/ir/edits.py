@@ -135,6 +135,8 @@ def in_chunks(*bulks: Bulk) -> Pass:
 def part_by_part(
     parts: Callable[[Original], Sequence[PartT]],
     changes: Callable[[PartT], Iterable[Callable[[Any], object]]],
+    *,
+    sweep: bool = False,
 ) -> Pass:
     """Each of the changes that suit each of the parts."""
 
@@ -142,7 +144,7 @@ def part_by_part(
         for position, part in islice(enumerate(parts(original)), after[0] if after else 0, None):
             for change in changes(part):
                 to_copy = partial(each_part(change), original)
-                yield Edit((position,), partial(original.with_parts, [part], to_copy))
+                yield Edit((position,), partial(original.with_parts, [part], to_copy, sweep))
 
     return edits
 

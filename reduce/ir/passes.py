@@ -9,6 +9,7 @@ from llconform.reduce.ir import (
     conversions,
     dead_code,
     extracts,
+    retyping,
     signatures,
     token_edits,
     values,
@@ -201,8 +202,9 @@ PASSES: Final[tuple[Pass, ...]] = (
 )
 #: The last resorts, as they change the features by which a failure may be known.
 CONVERSIONS: Final[tuple[Pass, ...]] = (
-    from_drafts(conversions.other_types),
-    from_drafts(conversions.instructions_on_boundary_values),
+    from_drafts(retyping.other_types),
+    from_drafts(retyping.instructions_on_boundary_values),
     from_drafts(conversions.buffers_for_objects),
     part_by_part(lambda it: _blocks(it) if it.entry else [], conversions.block_conversions),
+    part_by_part(_removable, conversions.instruction_conversions, sweep=True),
 )

@@ -106,6 +106,23 @@ def test_a_lost_store_to_any_object_ends_in_a_buffer(pointer, definition):
     assert [type(each) for each in case.inputs[0]] == [Buffer]
 
 
+def test_a_call_that_only_feeds_the_fault_is_inlined():
+    callee = "define void @g(ptr %p) {\nstore i8 1, ptr %p\nret void\n}\n"
+    main = "define void @main(ptr %p) {\ncall void @g(ptr %p)\nret void\n}"
+    case = minimised(callee + main, (Buffer("00", 1),), lambda it: it.replace("  store", "; store"))
+    assert case.features() == {"buffer"}
+
+
+def test_an_endless_loop_is_no_reduction_of_a_program_that_ends():
+    loop = "l:\n%i = phi i8 [ 0, %0 ], [ %j, %l ]\n%j = add i8 %i, 1\n%c = icmp ult i8 %j, 3\n"
+    text = (
+        f"define i8 @main() {{\nbr label %l\n{loop}br i1 %c, label %l, label %e\ne:\nret i8 %j\n}}"
+    )
+    case = Transformation.of(read_module(text), inputs=((),), pipeline="gvn")
+    works = [each.traces[0].work for it in reductions(case) for each in it.behaviours]
+    assert 0 < max(works) < 200
+
+
 def test_pointers_follow_their_arguments():
     buffer = Contents("00", 1)
     input = Scenario(("0x1", buffer, "argument 1+1"), seed=3)
