@@ -8,8 +8,10 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-NEWEST_LLVM = 22
-OLDEST_LLVM = 13
+from llconform.reference.ir.model.versions import LATEST_VERSION, OLDEST_VERSION
+
+NEWEST_LLVM = LATEST_VERSION
+OLDEST_LLVM = OLDEST_VERSION
 EVERY_LLVM = range(1, 1000)
 DIGEST_SIZE = 8
 

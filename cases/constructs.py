@@ -12,8 +12,9 @@ _METADATA: Final = "metadata"
 
 
 def has_use_above_definition(case: Case) -> bool:
-    text = case.printed() if isinstance(case, IRText) else case.ir()
-    return outline.has_use_above_definition(text or "")
+    text = getattr(case, "as_text", case)  # A builder's case is data, which has a text.
+    module = text.readable_module if isinstance(text, IRText) else None
+    return module is not None and outline.has_use_above_definition(module)
 
 
 def constructs(case: Case) -> frozenset[str]:

@@ -10,8 +10,8 @@ from llconform.cases.constructs import USE_ABOVE_DEFINITION, has_use_above_defin
 from llconform.cases.ir_text import IRText
 from llconform.cases.ir_text.keywords import KEYWORDS, any_keyword
 from llconform.cases.outcomes import Level
-from llconform.cases.verify.rules import TESTED_VERSIONS as RELEASES
 from llconform.cases.vocabularies import suite_of, vocabulary
+from llconform.reference.ir.model.versions import RELEASES
 
 _SUITES_WITH_IR: Final = ("text", "verify", "build", "exec", "transforms", "gep", "cfg")
 #: A kind of node or record is named without its sigil: `DIFile`, `dbg_value`.

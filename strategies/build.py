@@ -94,12 +94,12 @@ def build_cases(
 def examples_by_feature(support: Support) -> dict[str, list[BuildCase]]:
     """The feature examples that the data can hold, under the feature that each is about."""
     found, version = defaultdict(list), support.releases[0]
-    for feature, _, text in examples(version):
+    for feature, _, _, module in examples(version):
         feature = "vector" if feature == "splat" else feature  # The data has only its elements.
         if feature != "bare" and feature not in support.features:
             continue
         with suppress(Indescribable):
-            case = BuildCase.of(read_module(text, version), version)
+            case = BuildCase.of(module, version)
             features = case.features()
             if features & FEATURES.keys() <= LANGUAGE_FEATURES.keys() and support.covers(case):
                 found[next((it for it in INTERFACE_FEATURES if it in features), feature)].append(

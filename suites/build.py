@@ -73,10 +73,6 @@ def builds_the_module(case: BuildCase, answer: Built, expected: Built) -> None:
         raise Mismatch(_AT_FAULT, "the text is valid, but it is another module", *texts)
 
 
-def _version(support: Support) -> int:
-    return min(support.llvm_version, NEWEST_LLVM)
-
-
 def _any_case(choices: Choices, support: Support) -> BuildCase:
     min_size, max_size = (150, 400) if choices.chance(0.03) else (8, 40)
     return generate_build_case(
@@ -84,7 +80,7 @@ def _any_case(choices: Choices, support: Support) -> BuildCase:
         min_size=min_size,
         max_size=max_size,
         features=support.features - {"foldable"},
-        version=_version(support),
+        version=support.releases[0],
     )
 
 
@@ -102,7 +98,7 @@ def _few_features_case(choices: Choices, support: Support) -> BuildCase:
         min_size=3,
         max_size=14,
         features=support.features & _BACKDROP.union(*map(_closure, names)),
-        version=_version(support),
+        version=support.releases[0],
     )
 
 
@@ -112,7 +108,7 @@ def _case_about(name: str, choices: Choices, support: Support) -> BuildCase:
         max_size=16 if "invoke" in _closure(name) else 6,
         features=support.features & _BACKDROP,
         require=[name],
-        version=_version(support),
+        version=support.releases[0],
     )
 
 
@@ -180,7 +176,7 @@ def _require_feature(name: str, feature: Feature) -> None:
 
 
 def _bare_case(choices: Choices, support: Support) -> BuildCase:
-    return generate_build_case(choices, max_size=3, features=(), version=_version(support))
+    return generate_build_case(choices, max_size=3, features=(), version=support.releases[0])
 
 
 _require(
@@ -193,7 +189,7 @@ for _name, _feature in _FEATURES.items():
 _require(
     _family(
         "address-type",
-        lambda choices, support: address_case(choices, support.features, _version(support)),
+        lambda choices, support: address_case(choices, support.features, support.releases[0]),
         golden=3,
         drawn=2,
         bulk=60,

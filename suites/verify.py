@@ -11,14 +11,13 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Final
 
-from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM
 from llconform.cases.declaration import Support
 from llconform.cases.outcomes import Level
 from llconform.cases.verify import MODULE, Candidate, Verdict
 from llconform.cases.verify.fragments import module_text
-from llconform.cases.verify.rules import GROUPS, STATEMENTS, TESTED_VERSIONS
+from llconform.cases.verify.rules import GROUPS, STATEMENTS
 from llconform.cases.verify.specimens import Specimen, specimens_of
-from llconform.reference.ir.model.versions import ALWAYS
+from llconform.reference.ir.model.versions import ALWAYS, RELEASES
 from llconform.strategies import corners
 from llconform.strategies.choices import Choices, Weighted
 from llconform.strategies.feature_examples import EDGE_CASE, examples_for
@@ -59,16 +58,12 @@ _EXACT_RULES: Final = (
 )
 
 
-def _version(support: Support) -> int:
-    return min(max(support.llvm_version, OLDEST_LLVM), NEWEST_LLVM)
-
-
 def _generate(group: str, choices: Choices, support: Support) -> Candidate:
-    older = [each for each in TESTED_VERSIONS if support.follows(range(each, each + 1))]
-    version = choices.pick([_version(support), *older[::-1]])
+    version = choices.pick(
+        [support.releases[0], *(it for it in support.releases if it in RELEASES)]
+    )
     size = max(1, support.limit("instructions", choices.weighted(_MAX_SIZES)))
-    text = generate_candidate(Setting(choices, version, support.features, size), group)
-    return Candidate(text=text, llvm_version=version)
+    return generate_candidate(Setting(choices, version, support.features, size), group)
 
 
 def _shared_case(specimen: Specimen, version: int) -> Candidate:
@@ -78,20 +73,20 @@ def _shared_case(specimen: Specimen, version: int) -> Candidate:
     """
     if specimen.versions != ALWAYS:
         return Candidate(text=specimen.text(version), llvm_version=version)
-    tested = [each for each in TESTED_VERSIONS if each in specimen.versions]
+    tested = [each for each in RELEASES if each in specimen.versions]
     runs = ([*run] for _, run in groupby(tested, specimen.text))
     run = next(run for run in runs if version in run) if version in tested else [version]
     return Candidate(text=specimen.text(version), llvm_version=run[0], last_llvm_version=run[-1])
 
 
 def _specimens(group: str, support: Support) -> Iterator[Candidate]:
-    for specimen in usable_specimens(group, _version(support), support.features):
-        yield _shared_case(specimen, _version(support))
+    for specimen in usable_specimens(group, support.releases[0], support.features):
+        yield _shared_case(specimen, support.releases[0])
 
 
 def _beyond_golden(group: str, support: Support, profile: Profile) -> Iterator[Candidate]:
-    version = _version(support)
-    if version not in TESTED_VERSIONS:
+    version = support.releases[0]
+    if version not in RELEASES:
         yield from _specimens(group, support)
     for stretch in STRETCHES.get(group, ()):
         for length in _LENGTHS[profile]:
@@ -139,7 +134,7 @@ def _is_sound(answer: Verdict) -> bool:
 @lru_cache(maxsize=8)
 def _examples(support: Support, edge_cases: bool) -> list[Candidate]:
     chosen = (each for each in examples_for(support) if (each.feature == EDGE_CASE) == edge_cases)
-    cases = (Candidate(text=each.text, llvm_version=each.version) for each in chosen)
+    cases = (each.as_case(Candidate) for each in chosen)
     return list(filter(support.covers, cases))
 
 

@@ -48,6 +48,22 @@ assert check_text(text.replace("i8 9", "i16 9"), 22).module is None
 assert check_text(text, 19).module is None
 """
 
+RELEASE = """
+from llconform.cases.declaration import Declaration, Support
+from llconform.cases.verify.diagnosis import diagnose
+from llconform.engine.sources import nth_case
+from llconform.suites.catalogue import requirement_named
+
+assert diagnose("declare void @f(ptr captures(none))", 23).verdict.valid
+assert not diagnose("define void @f() { call i8 @llvm.ctpop(i16 0) ret void }", 23).verdict.valid
+declaration = Declaration(name="", operations=())
+assert declaration.llvm_version == 23
+for id in ("text.modules.read", "verify.accepts.calls", "build.any-module"):
+    support = Support(id.partition(".")[0], declaration)
+    case = nth_case(requirement_named(id).family, support, 1, 0)
+    assert support.covers(case), id
+"""
+
 PASS = """
 from llconform.adapters.adapter import Adapter, answers
 from llconform.adapters.implementation import Supervision
@@ -128,6 +144,10 @@ def test_the_opcode_is_read_verified_run_and_generated_for_its_versions(python):
 
 def test_the_intrinsic_is_declared_verified_and_run(python):
     python("-c", INTRINSIC)
+
+
+def test_the_release_is_read_verified_and_generated_for(python):
+    python("-c", RELEASE)
 
 
 def test_the_pass_is_tested_where_it_is_declared_and_shares_its_modules(python):

@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any, Self
 
 from llconform.cases.case import NEWEST_LLVM, Case
+from llconform.cases.cfg.shapes import Shape
 from llconform.cases.ir_text import outline
 from llconform.cases.ir_text.features import notable_features
 from llconform.reference.ir.model import Module
 from llconform.reference.ir.printer import print_module
-from llconform.reference.ir.reader import read_module
+from llconform.reference.ir.reader import ReadError, read_module
 
 
 class IRText(Case, frozen=True, kw_only=True, omit_defaults=True):
@@ -48,17 +49,30 @@ class IRText(Case, frozen=True, kw_only=True, omit_defaults=True):
         """The names of the functions that are run or asked about."""
         return ()
 
+    @cached_property
+    def readable_module(self) -> Module | None:
+        """The `shared_module`, or None for a text that is too broken to give one."""
+        try:
+            return self.shared_module
+        except ReadError:
+            return None
+
     def printed(self) -> str:
-        """The text in LLVM's own layout, from which sizes and features are read."""
-        return self.text
+        """The text in LLVM's own layout, as generated text is already."""
+        module = self.readable_module if self.origin else None
+        return print_module(module, self.llvm_version) if module else self.text
 
     @cached_property
     def opcodes(self) -> list[str]:
-        return outline.opcodes(self.printed())
+        return outline.opcodes(self.readable_module or self.text)
+
+    @cached_property
+    def shapes(self) -> set[Shape]:
+        return outline.shapes(self.readable_module or self.text)
 
     @cached_property
     def _notable_features(self) -> frozenset[str]:
-        return notable_features(self.printed())
+        return notable_features(self.printed(), self.shapes)
 
     def size(self) -> int:
         return len(self.opcodes)
@@ -73,14 +87,12 @@ class IRText(Case, frozen=True, kw_only=True, omit_defaults=True):
         return self._notable_features
 
     def census(self) -> Iterable[str]:
-        shapes = (
-            shape for graph in outline.graphs(self.printed()) for shape in outline.shapes(graph)
-        )
-        return {*self.opcodes, *(f"shape:{shape}" for shape in shapes)}
+        return {*self.opcodes, *(f"shape:{shape}" for shape in self.shapes)}
 
     def llvm_versions(self) -> range:
         return range(self.llvm_version, (self.last_llvm_version or self.llvm_version) + 1)
 
     def drawing(self) -> Mapping[str, Sequence[str]] | None:
-        largest = max(outline.graphs(self.printed()), key=len, default={})
+        functions = self.readable_module.functions if self.readable_module else ()
+        largest = max(map(outline.drawing, functions), key=len, default={})
         return largest if len(largest) > 1 else None

@@ -79,7 +79,7 @@ def language_features(text: str, among: Iterable[str] = FEATURES) -> set[str]:
     return _language_features(bones, set(_KEYWORD.findall(bones)), among)
 
 
-def notable_features(text: str) -> frozenset[str]:
+def notable_features(text: str, shapes: Iterable[Shape]) -> frozenset[str]:
     """Its language features, and the keywords, literals and shapes that narrow them down."""
     bones = skeleton(text)
     keywords = set(_KEYWORD.findall(bones))
@@ -89,9 +89,5 @@ def notable_features(text: str) -> frozenset[str]:
         _NODE_KIND.findall(bones),
         _FIELD.findall(bones),
         (name for name, pattern in _DETAILS.items() if pattern.search(bones)),
-        (
-            shape.value
-            for graph in outline.graphs(text)
-            for shape in outline.shapes(graph) & _SHAPES
-        ),
+        (shape.value for shape in _SHAPES.intersection(shapes)),
     )

@@ -19,8 +19,6 @@ from llconform.reference.ir.model.globals import SANITIZER_FLAGS, Linkage
 from llconform.reference.ir.model.opcodes import (
     ATOMIC_OPERATIONS,
     FAST_MATH_FLAGS,
-    FLOAT_PREDICATES,
-    INTEGER_PREDICATES,
     OPCODES,
     Family,
     opcodes_in,
@@ -94,8 +92,8 @@ _ATTRIBUTE_VERSIONS = sorted({kind.versions.first for kind in _BARE_ATTRIBUTES} 
 _FAST_MATH = " ".join([*FAST_MATH_FLAGS, "fast"])
 _LINKAGES = " ".join(linkage for linkage in Linkage if linkage is not Linkage.EXTERNAL)
 _CONVENTIONS = " ".join(keyword.partition("(")[0] for keyword in CALLING_CONVENTIONS)
-_MODIFIER = "|".join(("nuw|nsw|nusw|exact|inbounds", *INTEGER_PREDICATES, *FLOAT_PREDICATES))
-_EXPRESSION = rf"\b{{}}(?: (?:{_MODIFIER}))*(?: inrange\(.*?\))? \("
+# It also matches `icmp eq ptr inttoptr (`, on which stored signatures may rely.
+_EXPRESSION = r"\b{}(?: \w+)*(?: inrange\(.*?\))? \("
 _LASTING_EXPRESSIONS = " ".join(
     name for name, opcode in OPCODES.items() if LATEST_VERSION in opcode.constant
 )

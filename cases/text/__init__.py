@@ -9,6 +9,7 @@ from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM, OLDEST_LLVM, Operation
 from llconform.cases.ir_text import FEATURES, IRText
 from llconform.cases.text.flaws import FLAWS, Flaw
 from llconform.cases.text.spellings import SPELLINGS, respelled
+from llconform.reference.ir.model import Module
 from llconform.reference.ir.printer import print_module
 
 
@@ -26,10 +27,20 @@ class Source(IRText, frozen=True, kw_only=True, omit_defaults=True):
         return cls(text=text, llvm_version=version, spellings=effective)
 
     @cached_property
+    def readable_module(self) -> Module | None:
+        if self.flaw:
+            return IRText(text=self.printed(), llvm_version=self.llvm_version).readable_module
+        return super().readable_module
+
+    @cached_property
     def _printed(self) -> str:
         if self.flaw:
             return self.flaw.repaired(self.text)
-        return print_module(self.module(), self.llvm_version) if self.spellings else self.text
+        return (
+            print_module(self.shared_module, self.llvm_version)
+            if self.spellings
+            else super().printed()
+        )
 
     def printed(self) -> str:
         return self._printed

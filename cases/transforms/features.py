@@ -94,7 +94,7 @@ def _details(function: Function, layout: DataLayout) -> Iterator[str]:
 
 
 def features_of(text: str, module: Module, version: int, entry: str = ENTRY) -> frozenset[str]:
-    shapes = (shape.value for graph in outline.graphs(text) for shape in outline.shapes(graph))
+    shapes = (shape.value for shape in outline.shapes(module))
     layout = DataLayout.parse(module.data_layout, version)
     definitions = (each for each in module.functions if not each.is_declaration)
     details = (name for function in definitions for name in _details(function, layout))

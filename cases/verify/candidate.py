@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from llconform.cases.ir_text import IRText
-from llconform.cases.verify.diagnosis import Diagnosis, diagnose
+from llconform.cases.verify.diagnosis import Diagnosis, diagnose, diagnose_module
 
 
 class Candidate(IRText, frozen=True, kw_only=True):
@@ -12,7 +12,11 @@ class Candidate(IRText, frozen=True, kw_only=True):
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        return diagnose(self.text, self.llvm_version)
+        """Raises `UnsupportedError` for a text that the reference cannot judge."""
+        if not (module := self.readable_module):
+            return diagnose(self.text, self.llvm_version)
+        may_have_debug_info = "!" in self.text or "dbg" in self.text
+        return diagnose_module(module.clone() if may_have_debug_info else module, self.llvm_version)
 
     @cached_property
     def fault(self) -> str | None:

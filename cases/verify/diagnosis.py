@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from llconform.reference.ir.model import Module
 from llconform.reference.ir.reader import InvalidError, read_module
 from llconform.reference.ir.verifier import admit
 
@@ -27,14 +28,18 @@ class Diagnosis(NamedTuple):
         return (self.faults, self.verdict.valid) == (other.faults, other.verdict.valid)
 
 
-# A case is diagnosed when it is generated, when it is answered and when it is judged.
 @lru_cache(maxsize=512)
 def diagnose(text: str, version: int) -> Diagnosis:
     """Raises `UnsupportedError` for a text that the reference cannot judge."""
     try:
-        violations = admit(read_module(text, version), version)
+        return diagnose_module(read_module(text, version), version)
     except InvalidError as error:
         return Diagnosis(frozenset([error.rule]), Verdict(False, error.message))
+
+
+def diagnose_module(module: Module, version: int) -> Diagnosis:
+    """This may drop the module's debug info."""
+    violations = admit(module, version)
     faults = frozenset(each.rule for each in violations)
     error_message = next((each.message for each in violations if not each.is_warning), "")
     if error_message:

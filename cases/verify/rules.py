@@ -2,10 +2,10 @@
 
 from typing import Final
 
+from llconform.reference.ir.model.versions import RELEASES
 from llconform.reference.ir.verifier import RULES
 
-#: The releases against which the rules are tested. Between them, a rule's bounds are a guess.
-TESTED_VERSIONS: Final = (13, 14, 16, 19, 22)
+TESTED_VERSIONS: Final = RELEASES
 
 # What the reader rejects, because the model has no way to hold it.
 _READER_RULES: Final = {

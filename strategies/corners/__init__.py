@@ -19,10 +19,9 @@ from llconform.cases.text import Source
 from llconform.cases.verify import Candidate
 from llconform.cases.verify.diagnosis import diagnose
 from llconform.cases.verify.fragments import module_text
-from llconform.cases.verify.rules import TESTED_VERSIONS
 from llconform.cases.verify.specimens.templates import filled_templates
 from llconform.reference.ir.model.types import LAST_TYPED_POINTER_VERSION
-from llconform.reference.ir.model.versions import Versions
+from llconform.reference.ir.model.versions import RELEASES, Versions
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.verifier import admit
 from llconform.strategies.choices import Choices
@@ -48,7 +47,7 @@ def _shared(
     """A case is read as its first version. So versions share one only if nothing sets them apart
     but how pointers are written. An outcome is a verdict, and a text that may have pointers.
     """
-    cases = [make(text, each) for each in TESTED_VERSIONS if each in versions]
+    cases = [make(text, each) for each in RELEASES if each in versions]
     outcomes = [outcome(case) for case in cases]
     eras = [case.llvm_version > LAST_TYPED_POINTER_VERSION for case in cases]
     if len(set(outcomes)) == 1:
@@ -65,7 +64,7 @@ def _shared(
 def _joined(run: list[TextT]) -> list[TextT]:
     """One case for them all, unless a version between them has another verdict."""
     first, last = run[0], run[-1].llvm_version
-    between = set(range(first.llvm_version, last)).difference(TESTED_VERSIONS)
+    between = set(range(first.llvm_version, last)).difference(RELEASES)
     valid = diagnose(first.text, first.llvm_version).verdict.valid
     if any(diagnose(first.text, each).verdict.valid != valid for each in between):
         return run

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from typing import Final
 
 from llconform.cases.verify.diagnosis import diagnose
-from llconform.cases.verify.rules import TESTED_VERSIONS
 from llconform.reference.ir.model import dwarf
 from llconform.reference.ir.model.attribute_table import ATTRIBUTES, Place
 from llconform.reference.ir.model.calling_conventions import CALLING_CONVENTIONS
 from llconform.reference.ir.model.debug_info import NODE_KINDS, Field, FieldType, NodeKind
 from llconform.reference.ir.model.opcodes import ATOMIC_OPERATIONS, OPCODES, Family
-from llconform.reference.ir.model.versions import ALWAYS, Versions
+from llconform.reference.ir.model.versions import ALWAYS, RELEASES, Versions
 from llconform.strategies.feature_examples.tables import (
     least_fields,
     node_definitions,
@@ -94,7 +93,7 @@ def _node(kind: NodeKind, fields: dict[str, str]) -> str:
     """A node that the verifier would refuse, or LLVM alter, is left unused, and so is only read."""
     text = node_definitions(kind.name, fields)
     used = f"!n = !{{!0}} {text}"
-    faults = (fault for each in TESTED_VERSIONS for fault in diagnose(used, each).faults)
+    faults = (fault for each in RELEASES for fault in diagnose(used, each).faults)
     is_altered = any(name.startswith(_ALTERED) for name in fields)
     return text if is_altered or any(fault.startswith("debug.") for fault in faults) else used
 

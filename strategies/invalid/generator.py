@@ -10,10 +10,12 @@ from functools import lru_cache
 from typing import Final
 
 from llconform.cases.ir_text.features import language_features
-from llconform.cases.verify.diagnosis import Diagnosis, diagnose
-from llconform.cases.verify.rules import TESTED_VERSIONS, group_of
+from llconform.cases.verify import Candidate
+from llconform.cases.verify.diagnosis import diagnose
+from llconform.cases.verify.rules import group_of
 from llconform.cases.verify.specimens import Specimen, specimens_of
 from llconform.reference.ir.model.types import LAST_TYPED_POINTER_VERSION
+from llconform.reference.ir.model.versions import RELEASES, releases_around
 from llconform.reference.ir.printer import InexpressibleError
 from llconform.reference.ir.reader import UnsupportedError
 from llconform.strategies.choices import Choices, Weighted
@@ -66,18 +68,16 @@ _MAKERS: Final[dict[str, list[tuple[int, Maker]]]] = {
 
 def _is_certain(text: str, version: int) -> bool:
     """Between two tested releases, a verdict is only trusted if both of them would give it."""
-    if version in TESTED_VERSIONS:
+    if version in RELEASES:
         return True
-    below = max(each for each in TESTED_VERSIONS if each < version)
-    above = min(each for each in TESTED_VERSIONS if each > version)
-    readers = [each for each in (below, above) if each > LAST_TYPED_POINTER_VERSION]
+    readers = [each for each in releases_around(version) if each > LAST_TYPED_POINTER_VERSION]
     return all(diagnose(text, each).agrees_with(diagnose(text, version)) for each in readers)
 
 
 @lru_cache(maxsize=256)
 def usable_specimens(group: str, version: int, features: frozenset[str]) -> list[Specimen]:
     specimens = [each for each in specimens_of(group) if version in each.versions]
-    if version not in TESTED_VERSIONS:
+    if version not in RELEASES:
         specimens = [each for each in specimens if _is_certain(each.text(version), version)]
     if features != EVERY_FEATURE:
         specimens = [it for it in specimens if language_features(it.text(version)) <= features]
@@ -90,9 +90,7 @@ def _pick(choices: Choices, specimens: Sequence[Specimen]) -> Specimen:
     return choices.pick([each for each in specimens if each.rule == rule])
 
 
-def proposals(
-    setting: Setting, group: str, specimens: Sequence[Specimen]
-) -> Iterator[tuple[str, Diagnosis]]:
+def proposals(setting: Setting, group: str, specimens: Sequence[Specimen]) -> Iterator[Candidate]:
     """Texts with at most one fault: some by one maker, some planted, and a bare specimen."""
     choices, version = setting.choices, setting.version
     plantings: list[Maker] = (
@@ -102,23 +100,18 @@ def proposals(
     for make in [choices.weighted(makers), *plantings] if makers.options else []:
         for _ in range(_ATTEMPTS):
             with suppress(InexpressibleError, UnsupportedError):
-                text = make(setting)
-                diagnosis = diagnose(text, version)
-                if (
-                    len(diagnosis.faults) <= 1
-                    and setting.allows(text)
-                    and _is_certain(text, version)
-                ):
-                    yield text, diagnosis
+                case = Candidate(text=make(setting), llvm_version=version)
+                is_usable = len(case.diagnosis.faults) <= 1 and setting.allows(case.text)
+                if is_usable and _is_certain(case.text, version):
+                    yield case
     if specimens:
-        text = _pick(choices, specimens).text(version)
-        yield text, diagnose(text, version)
+        yield Candidate(text=_pick(choices, specimens).text(version), llvm_version=version)
 
 
-def generate_candidate(setting: Setting, group: str) -> str:
+def generate_candidate(setting: Setting, group: str) -> Candidate:
     """A text that is valid or breaks a rule of the group."""
     specimens = usable_specimens(group, setting.version, setting.features)
-    for text, diagnosis in proposals(setting, group, specimens):
-        if all(group_of(fault) == group for fault in diagnosis.faults):
-            return text
-    return setting.printed(setting.host())
+    for case in proposals(setting, group, specimens):
+        if case.fault is None or group_of(case.fault) == group:
+            return case
+    return Candidate(text=setting.printed(setting.host()), llvm_version=setting.version)

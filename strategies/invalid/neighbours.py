@@ -2,54 +2,71 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
-from typing import Final
+from itertools import islice
+from typing import Final, NamedTuple
 
 from llconform.cases.constructs import constructs
+from llconform.cases.ir_text.keywords import keywords_in
 from llconform.cases.verify import Candidate
 from llconform.cases.verify.rules import group_of
-from llconform.strategies.feature_examples import examples
+from llconform.cases.verify.specimens import Specimen
+from llconform.strategies.feature_examples import Fragment, example, fragments
 from llconform.strategies.invalid.generator import usable_specimens
 from llconform.strategies.ir.module import EVERY_FEATURE
 
 #: What names an intrinsic, a kind of metadata, a bundle or a string attribute.
 _SUBJECT: Final = re.compile(r'@llvm\.[\w.]+|![a-z][\w.]*|"[^"]*"')
 _WORD: Final = re.compile(r"[\w.]+")
+#: The features whose examples have what no fragment names, such as `ptr`, a cycle or an escape.
+_BASIC: Final = ("bare", "branch", "pointer", "float", "string", "string-attribute", "vector")
+_MOST_COMPARED: Final = 2
 
-_Described = tuple[Candidate, frozenset[str]]
 
-
-def _described(text: str, version: int) -> _Described:
-    case = Candidate(text=text, llvm_version=version)
-    return case, constructs(case)
+class _Neighbour(NamedTuple):
+    case: Candidate
+    constructs: frozenset[str]
 
 
 @cache
-def _examples_with(version: int) -> dict[str, list[_Described]]:
-    """For each construct, the examples that have it, the plainest first."""
-    described = (_described(each.text, version) for each in examples(version))
+def _as_neighbour(small: Fragment | Specimen, version: int) -> _Neighbour | None:
+    if isinstance(small, Specimen):
+        case = Candidate(text=small.text(version), llvm_version=version)
+    elif made := example(small, version):
+        case = made.as_case(Candidate)
+    else:
+        return None
+    return _Neighbour(case, constructs(case))
+
+
+@cache
+def _fragments_naming(version: int) -> dict[str, list[Fragment]]:
+    """By keyword and by feature, the plainest first. Under no name, those of `_BASIC`."""
     found = defaultdict(list)
-    for example in sorted(described, key=lambda each: len(each[1])):
-        for construct in example[1]:
-            found[construct].append(example)
-    return dict(found)
+    for each in sorted(fragments(version), key=lambda it: (len(it.keywords), len(it.text))):
+        for name in {each.feature, *each.keywords, *[""] * (each.feature in _BASIC)}:
+            found[name].append(each)
+    return found
 
 
 @cache
-def _keeping(rule: str, version: int) -> list[tuple[_Described, frozenset[str], frozenset[str]]]:
-    """The rule's valid fixtures, each with its subjects and its words."""
+def _examples_with(construct: str, version: int) -> list[_Neighbour]:
+    """Only the plainest few are made, since a run meets few constructs in most versions."""
+
+    def having(name: str) -> Iterator[_Neighbour]:
+        named = _fragments_naming(version).get(name, ())
+        neighbours = filter(None, (_as_neighbour(each, version) for each in named))
+        return (each for each in neighbours if construct in each.constructs)
+
+    found = list(islice(having(construct), _MOST_COMPARED)) or list(islice(having(""), 1))
+    return sorted(found, key=lambda each: len(each.constructs))
+
+
+@cache
+def _keeping(rule: str, version: int) -> list[Specimen]:
     fixtures = usable_specimens(group_of(rule) or "", version, EVERY_FEATURE)
-    texts = [each.text(version) for each in fixtures if each.rule == rule and not each.breaks_rule]
-    return [
-        (_described(it, version), frozenset(_SUBJECT.findall(it)), frozenset(_WORD.findall(it)))
-        for it in texts
-    ]
-
-
-def _nearest(examples: list[_Described], wanted: frozenset[str]) -> _Described:
-    """The first with nothing that is not wanted, or else one with the least."""
-    within = next((each for each in examples if each[1] <= wanted), None)
-    return within or min(examples, key=lambda each: len(each[1] - wanted))
+    return [each for each in fixtures if each.rule == rule and not each.breaks_rule]
 
 
 def valid_neighbours(case: Candidate) -> list[Candidate]:
@@ -60,17 +77,20 @@ def valid_neighbours(case: Candidate) -> list[Candidate]:
     """
     if case.fault is None:
         return []
-    wanted, examples_with = constructs(case), _examples_with(case.llvm_version)
-    subjects, words = set(_SUBJECT.findall(case.text)), set(_WORD.findall(case.text))
-    ranked = sorted(
-        _keeping(case.fault, case.llvm_version),
-        key=lambda it: (-len(it[1] & subjects), len(it[0][1] - wanted), -len(it[2] & words)),
-    )
-    chosen = [each[0] for each in ranked[:1]]
-    missing = set(wanted.intersection(examples_with)).difference(*(each[1] for each in chosen))
+    wanted, version, words = constructs(case), case.llvm_version, set(_WORD.findall(case.text))
+
+    def distance(fixture: Specimen) -> tuple[int, int, int]:
+        shared = sum(each in case.text for each in set(_SUBJECT.findall(fixture.fragment)))
+        foreign = len(keywords_in(fixture.fragment) - wanted)
+        return -shared, foreign, -len(words.intersection(_WORD.findall(fixture.fragment)))
+
+    nearest = sorted(_keeping(case.fault, version), key=distance)[:1]
+    chosen = list(filter(None, (_as_neighbour(each, version) for each in nearest)))
+    missing = wanted.difference(*(each.constructs for each in chosen))
     # The rarest come first, as their examples have many of the others.
-    for construct in sorted(missing, key=lambda name: (len(examples_with[name]), name)):
-        if construct in missing:
-            chosen.append(_nearest(examples_with[construct], wanted))
-            missing -= chosen[-1][1]
-    return [each[0] for each in chosen]
+    named = _fragments_naming(version)
+    for construct in sorted(missing, key=lambda name: (len(named.get(name, named[""])), name)):
+        if construct in missing and (examples := _examples_with(construct, version)):
+            chosen.append(min(examples, key=lambda each: len(each.constructs - wanted)))
+            missing -= chosen[-1].constructs
+    return [each.case for each in chosen]

@@ -73,9 +73,9 @@ def generate_invalid_module(
     group, specimens = choices.pick(_checked_specimens(rules, max_size, features, version))
     setting = Setting(choices, version, frozenset(features), max_size)
     return next(
-        InvalidModule(text, rule)
-        for text, diagnosis in proposals(setting, group, specimens)
-        for rule in diagnosis.faults
+        InvalidModule(case.text, rule)
+        for case in proposals(setting, group, specimens)
+        for rule in case.diagnosis.faults
         if rule in rules
     )
 

@@ -9,7 +9,6 @@ from llconform.cases.case import NEWEST_LLVM
 from llconform.cases.ir_text import FEATURES, with_needs
 from llconform.cases.text import FLAWS, SPELLINGS, Source
 from llconform.cases.text.flaws import flawed_texts
-from llconform.reference.ir.printer import print_module
 from llconform.strategies.choices import Choices, RandomChoices, strategy
 from llconform.strategies.ir import generate_module
 
@@ -40,9 +39,9 @@ class Dialect:
         needed = [name for name in with_needs(feature) if self.version in FEATURES[name].versions]
         return feature in needed and self.features.issuperset(needed)
 
-    def printed(
+    def source(
         self, choices: Choices, min_size: int, max_size: int, density: float | None = None
-    ) -> str:
+    ) -> Source:
         module = generate_module(
             choices,
             min_size=min_size,
@@ -51,9 +50,9 @@ class Dialect:
             version=self.version,
             density=density,
         )
-        return print_module(module, self.version)
+        return Source.of(module, self.version)
 
-    def showing(self, choices: Choices, features: Collection[str]) -> str:
+    def showing(self, choices: Choices, features: Collection[str]) -> Source:
         """A small module with those of the features that this version has, and no others."""
         required = [name for name in features if self.version in FEATURES[name].versions]
         least = _ROOM_FOR_PADS if "invoke" in with_needs(*required) else 1
@@ -65,7 +64,7 @@ class Dialect:
             require=required,
             version=self.version,
         )
-        return print_module(module, self.version)
+        return Source.of(module, self.version)
 
 
 def _attempts(choices: Choices) -> Iterator[Choices]:
@@ -78,8 +77,7 @@ def _attempts(choices: Choices) -> Iterator[Choices]:
 def whole_module(
     choices: Choices, dialect: Dialect, min_size: int, max_size: int, density: float | None = None
 ) -> Source:
-    text = dialect.printed(choices, min_size, max_size, density)
-    return Source(text=text, llvm_version=dialect.version)
+    return dialect.source(choices, min_size, max_size, density)
 
 
 def bare(choices: Choices, dialect: Dialect) -> Source:
@@ -87,7 +85,7 @@ def bare(choices: Choices, dialect: Dialect) -> Source:
 
 
 def one_feature(choices: Choices, dialect: Dialect, feature: str) -> Source:
-    return Source(text=dialect.showing(choices, [feature]), llvm_version=dialect.version)
+    return dialect.showing(choices, [feature])
 
 
 def one_spelling(choices: Choices, dialect: Dialect, spelling: str) -> Source:
@@ -97,7 +95,9 @@ def one_spelling(choices: Choices, dialect: Dialect, spelling: str) -> Source:
     options = list(filter(dialect.has, options)) or options
     for attempt in _attempts(choices):
         features = attempt.shuffled(options)[:2]
-        source = Source.spelled(dialect.showing(attempt, features), dialect.version, (spelling,))
+        source = Source.spelled(
+            dialect.showing(attempt, features).text, dialect.version, (spelling,)
+        )
         if source.spellings:
             break
     return source
@@ -106,7 +106,7 @@ def one_spelling(choices: Choices, dialect: Dialect, spelling: str) -> Source:
 def many_spellings(choices: Choices, dialect: Dialect, max_size: int = 30) -> Source:
     usable = [name for name, row in SPELLINGS.items() if dialect.has(name) and not row.is_former]
     spellings = tuple(choices.subset(usable, 0.2))
-    return Source.spelled(dialect.printed(choices, 1, max_size), dialect.version, spellings)
+    return Source.spelled(dialect.source(choices, 1, max_size).text, dialect.version, spellings)
 
 
 def usable_flaws(dialect: Dialect) -> list[str]:
@@ -117,7 +117,7 @@ def flawed(choices: Choices, dialect: Dialect, flaw: str | None = None) -> Sourc
     """A module with one syntax error: that of `FLAWS`, or else any."""
     flaw = flaw or choices.pick(usable_flaws(dialect))
     for attempt in _attempts(choices):
-        printed = dialect.showing(attempt, FLAWS[flaw].needs.split())
+        printed = dialect.showing(attempt, FLAWS[flaw].needs.split()).text
         if options := list(flawed_texts(printed, flaw)):
             text, place = attempt.pick(options)
             return Source(text=text, llvm_version=dialect.version, flaw=place)

@@ -25,11 +25,8 @@ def _spelled(name: str, version: int) -> list[Source]:
 
 
 def _named_examples(support: Support) -> Iterator[tuple[str, Source]]:
-    for feature, version, text in examples_for(support):
-        yield (
-            "corners" if feature == EDGE_CASE else feature,
-            Source(text=text, llvm_version=version),
-        )
+    for each in examples_for(support):
+        yield "corners" if each.feature == EDGE_CASE else each.feature, each.as_case(Source)
     for name in SPELLINGS:
         yield from ((f"spelling.{name}", each) for each in _spelled(name, support.releases[0]))
 

@@ -33,9 +33,6 @@ from llconform.suites.text.checks import (
 
 suite = Suite("text")
 
-#: The releases that the reference is held to, and so is asked in.
-_RELEASES = (22, 19, 16, 14, 13)
-
 
 class _Effort(NamedTuple):
     """The fields of `Family` that go by these names."""
@@ -44,10 +41,6 @@ class _Effort(NamedTuple):
     drawn: int
     bulk: int
     weight: float = 0
-
-
-def _dialect(support: Support, version: int) -> Dialect:
-    return Dialect(min(max(version, OLDEST_LLVM), NEWEST_LLVM), support.features)
 
 
 def _examples_about(name: str, support: Support, _: Profile) -> list[Source]:
@@ -64,15 +57,14 @@ def _family(
     is_valid: bool = True,
 ) -> Family[Source]:
     def in_a_followed_version(choices: Choices, support: Support) -> Source:
-        followed = range(support.oldest_llvm_version, support.llvm_version + 1)
-        releases = [each for each in _RELEASES if each in followed and each in versions]
-        version = choices.pick(releases) if len(followed) > 1 and releases else followed[-1]
-        return generate(choices, _dialect(support, version))
+        releases = [each for each in support.releases if each in versions]
+        version = choices.pick(releases) if len(releases) > 1 else (releases or support.releases)[0]
+        return generate(choices, Dialect(version, support.features))
 
     return Family(
         f"text.{name}",
         in_a_followed_version,
-        examples=lambda support: chosen(_dialect(support, support.llvm_version)),
+        examples=lambda support: chosen(Dialect(support.releases[0], support.features)),
         exhaustive=partial(_examples_about, name),
         feature_examples=feature_examples if is_valid else None,
         **effort._asdict(),

@@ -192,3 +192,8 @@ def test_the_work_on_tbaa_types_grows_with_their_number(shape):
         return sum(each.callcount for each in profile.getstats())
 
     assert calls_to_verify(400) < 5 * calls_to_verify(100)
+
+
+@pytest.mark.parametrize("module", [r'define i8 @"\FF"() { ret void }', r'@g = global ptr @"\FF"'])
+def test_a_message_about_a_name_that_is_not_utf_8_can_be_encoded(module):
+    assert "ff" in check_text(module).message.encode().decode().lower()

@@ -14,7 +14,7 @@ from llconform.cases.verify import Verdict
 from llconform.cases.verify.diagnosis import diagnose
 from llconform.engine.oracle import GoldenOracle
 from llconform.strategies.choices import RandomChoices
-from llconform.strategies.feature_examples import examples_of, written_lines
+from llconform.strategies.feature_examples import example, fragments_of, written_lines
 from llconform.suites import build, text, verify
 from llconform.suites.requirement import Mismatch, Profile
 
@@ -45,7 +45,8 @@ def fixed_cases(requirement, support):
 def test_no_generator_has_a_keyword_or_feature_that_the_examples_lack(suite, version):
     support = support_of(suite, version)
     known = set().union(*map(constructs, examples_in(suite, support)))
-    met, names = set(), {*KEYWORDS, *FEATURES, *SPELLINGS}
+    features = (name for name, row in FEATURES.items() if version in row.versions)
+    met, names = set(), {*KEYWORDS, *features, *SPELLINGS}
     for family, requirement in families_of(suite, support).items():
         count = family.bulk and 1 + family.bulk // 20
         cases = [family.generate(RandomChoices(n), support) for n in range(count)]
@@ -72,7 +73,8 @@ def test_every_keyword_has_an_example_in_some_version():
 
 def test_every_written_line_gives_an_example():
     for line in written_lines():
-        assert any(any(examples_of(line, version)) for version in (22, 14)), line
+        versions, fragments = fragments_of(line)
+        assert any(example(it, v) for v in (22, 14) if v in versions for it in fragments), line
 
 
 @pytest.mark.parametrize("suite", SUITES)

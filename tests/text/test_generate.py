@@ -24,8 +24,13 @@ def modules():
     return [KINDS["module"].write(RandomChoices(f"7 module {n}"), 22) for n in range(300)]
 
 
-def test_300_modules_are_large_and_use_the_whole_language(modules):
-    opcodes = [outline.opcodes(text) for text in modules]
+@pytest.fixture(scope="module")
+def cases(modules):
+    return [Source(text=text, llvm_version=22) for text in modules]
+
+
+def test_300_modules_are_large_and_use_the_whole_language(modules, cases):
+    opcodes = [each.opcodes for each in cases]
     assert sum(map(len, opcodes)) > 130 * len(modules)
     modules_with = Counter(opcode for each in opcodes for opcode in set(each))
     assert min(modules_with[opcode] for opcode in OPCODES) >= 8
@@ -36,18 +41,17 @@ def test_300_modules_are_large_and_use_the_whole_language(modules):
             assert re.search(rf"{opcode.name}(?: \w+)* {flag} ", everything), (opcode.name, flag)
 
 
-def test_300_modules_differ_and_have_awkward_shapes(modules):
-    assert len({frozenset(Counter(outline.opcodes(text)).items()) for text in modules}) == 300
-    graphs = [outline.graphs(text) for text in modules]
-    degrees = [[len(edges) for graph in each for edges in graph.values()] for each in graphs]
+def test_300_modules_differ_and_have_awkward_shapes(cases):
+    assert len({frozenset(Counter(each.opcodes).items()) for each in cases}) == 300
+    graphs = [map(outline.graph, each.shared_module.functions) for each in cases]
+    degrees = [[len(edges) for graph in each for edges in graph] for each in graphs]
     assert len(set(map(tuple, degrees))) >= 295
-    shapes = Counter(shape for each in graphs for shape in set().union(*map(outline.shapes, each)))
+    shapes = Counter(shape for each in cases for shape in each.shapes)
     for shape in (Shape.IRREDUCIBLE, Shape.DEAD_BLOCK, Shape.REPEATED_EDGE, Shape.INFINITE_LOOP):
         assert shapes[shape] > 60
 
 
-def test_llvm_accepts_300_modules(modules, newest_llvm):
-    cases = [Source(text=text, llvm_version=22) for text in modules]
+def test_llvm_accepts_300_modules(modules, cases, newest_llvm):
     with launch(newest_llvm.spec, ["text"]) as llvm:
         assert [answer.text for answer in llvm.ask(REPRINT, cases)] == modules
 

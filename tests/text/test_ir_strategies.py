@@ -6,12 +6,12 @@ from hypothesis import HealthCheck, find, given, settings
 from llconform.cases.ir_text import FEATURES, IRText, with_needs
 from llconform.cases.ir_text.features import language_features
 from llconform.reference.ir.model import I8, Function, Phi, VectorType
+from llconform.reference.ir.model.versions import RELEASES
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.verifier import verify
 from llconform.strategies import ir
 from llconform.strategies.choices import RandomChoices
 
-VERSIONS = (13, 14, 16, 19, 22)
 quick = settings(
     max_examples=15, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -39,7 +39,7 @@ def test_a_required_feature_comes_with_nothing_but_its_needs(version):
             assert {name} <= language_features(print_module(module, version)) <= with_needs(name)
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", RELEASES)
 def test_features_that_are_left_out_do_not_appear(version):
     for seed in range(25):
         choices = RandomChoices(seed)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from llconform.cases.verify.diagnosis import diagnose
-from llconform.cases.verify.rules import GROUPS, STATEMENTS, TESTED_VERSIONS, group_of
+from llconform.cases.verify.rules import GROUPS, STATEMENTS, group_of
 from llconform.cases.verify.specimens import specimens_of
 from llconform.reference.ir.model import (
     I32,
@@ -27,6 +27,7 @@ from llconform.reference.ir.model import (
     UnaryOp,
     Undef,
 )
+from llconform.reference.ir.model.versions import RELEASES
 from llconform.reference.ir.verifier import verify
 
 ONE, WIDE_ONE = ConstantInt(I32, 1), ConstantInt(I64, 1)
@@ -35,7 +36,7 @@ ONE, WIDE_ONE = ConstantInt(I32, 1), ConstantInt(I64, 1)
 @pytest.mark.parametrize("group", GROUPS)
 def test_a_specimen_breaks_just_its_rule_or_none(group):
     for specimen in specimens_of(group):
-        versions = [each for each in TESTED_VERSIONS if each in specimen.versions]
+        versions = [each for each in RELEASES if each in specimen.versions]
         for version in (versions[0], versions[-1]):
             faults = diagnose(specimen.text(version), version).faults
             expected = {specimen.rule} if specimen.breaks_rule else set()

@@ -129,7 +129,7 @@ EMISSION_KINDS: Final = _numbered("", "NoDebug FullDebug LineTablesOnly DebugDir
 NAME_TABLE_KINDS: Final = _numbered("", "Default GNU None Apple")
 FIXED_POINT_KINDS: Final = _numbered("", "Binary Decimal Rational")
 
-# The names that LLVM 13 lacks, under the first tested release that has them.
+# The names that LLVM 13 lacks, under the first release that is known to have them.
 _ADDED = {
     14: """
         DW_TAG_LLVM_annotation
@@ -145,8 +145,11 @@ _ADDED = {
         DW_CC_LLVM_RISCVVectorCall DW_CC_LLVM_SwiftTail DW_OP_LLVM_user
         DW_OP_LLVM_extract_bits_sext DW_OP_LLVM_extract_bits_zext Apple
         """,
+    21: """
+        DW_CC_LLVM_DeviceKernel
+        """,
     22: """
-        DW_LANG_Metal DW_CC_LLVM_DeviceKernel DW_CC_LLVM_RISCVVLSCall DW_OP_GNU_implicit_pointer
+        DW_LANG_Metal DW_CC_LLVM_RISCVVLSCall DW_OP_GNU_implicit_pointer
         DIFlagNameIsSimplified
         """,
 }
@@ -154,7 +157,7 @@ FIRST_VERSIONS: Final = {
     name: version for version, names in _ADDED.items() for name in names.split()
 }
 # The names that were replaced. In its table, the new name comes after the old.
-LAST_VERSIONS: Final = {"DW_CC_LLVM_OpenCLKernel": 21}
+LAST_VERSIONS: Final = {"DW_CC_LLVM_OpenCLKernel": 20}
 
 # How many arguments follow an operation in a `DIExpression`, where there are any.
 OPERATION_ARGUMENTS: Final = {

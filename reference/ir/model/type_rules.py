@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from llconform.reference.ir.model.constants import ConstantInt, element_type, splat_value
+from llconform.reference.ir.model.opcodes import OPCODES, Family
 from llconform.reference.ir.model.types import (
+    I1,
     I32,
     ArrayType,
     FloatType,
@@ -20,6 +22,39 @@ from llconform.reference.ir.model.values import ModelError, Value
 def lanes(type: Type) -> tuple[int, bool] | None:
     """A vector's count and whether it is scalable; None for other types."""
     return (type.count, type.scalable) if isinstance(type, VectorType) else None
+
+
+def takes_operands_of(opcode: str, type: Type) -> bool:
+    """Whether an arithmetic operation or a comparison works on this type."""
+    if opcode == "icmp":
+        return isinstance(type.scalar, (IntType, PointerType))
+    is_integer = OPCODES[opcode].family is Family.INTEGER_BINARY
+    return isinstance(type.scalar, IntType if is_integer else FloatType)
+
+
+def can_select(condition: Type, values: Type) -> bool:
+    return condition in (I1, values.with_scalar(I1))
+
+
+def can_access_lane(vector: Type, index: Type) -> bool:
+    return isinstance(vector, VectorType) and isinstance(index, IntType)
+
+
+def operation_type(opcode: str, types: Sequence[Type]) -> Type | None:
+    """Of arithmetic, a `select` or a vector operation; None if its operands do not fit.
+
+    For `shufflevector`, the type of its operands.
+    """
+    match opcode, types:
+        case "select", (condition, left, right):
+            return left if left is right and can_select(condition, left) else None
+        case "extractelement", (vector, index):
+            return vector.scalar if can_access_lane(vector, index) else None
+        case "insertelement", (vector, inserted, index):
+            return vector if can_access_lane(vector, index) and inserted is vector.scalar else None
+        case "shufflevector", (left, right, _):
+            return left if left is right and isinstance(left, VectorType) else None
+    return types[0] if types[0] is types[-1] and takes_operands_of(opcode, types[0]) else None
 
 
 def struct_index(index: Value) -> int | None:

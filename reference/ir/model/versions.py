@@ -1,14 +1,15 @@
 """The LLVM versions that a piece of the language belongs to.
 
-Versions are major numbers. Bounds are exact at 13, 14, 16, 19 and 22, the releases that the
-tables are tested against.
+Versions are major numbers. Bounds are exact at the `RELEASES`, and between two of them may be off.
 """
 
 from dataclasses import dataclass
 from typing import Final
 
-OLDEST_VERSION: Final = 13
-LATEST_VERSION: Final = 22
+#: The releases whose answers are recorded, and against which every table is tested.
+RELEASES: Final = (13, 14, 16, 19, 22)
+OLDEST_VERSION: Final = RELEASES[0]
+LATEST_VERSION: Final = RELEASES[-1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,12 @@ class Versions:
 
 ALWAYS: Final = Versions()
 NEVER: Final = Versions(last=0)
+
+
+def releases_around(version: int) -> tuple[int, int]:
+    """The nearest on each side. Both are the version itself, if it is one of the `RELEASES`."""
+    below = max(each for each in RELEASES if each <= version)
+    return below, min(each for each in RELEASES if each >= version)
 
 
 def since(version: int) -> Versions:

@@ -23,6 +23,11 @@ class Location(NamedTuple):
         return cls(source.count("\n", 0, start) + 1, position - start + 1, text.removesuffix("\r"))
 
 
+def encodable(message: str) -> str:
+    """A name may have bytes that are not UTF-8. In a message they are written as escapes."""
+    return message.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 class ReadError(ValueError):
     """Without a `position`, the fault is put at the start of the statement being read.
 
@@ -30,8 +35,8 @@ class ReadError(ValueError):
     """
 
     def __init__(self, message: str, position: int = NO_POSITION, *, rule: str = SYNTAX) -> None:
-        super().__init__(message)
-        self.message = message
+        self.message = encodable(message)
+        super().__init__(self.message)
         self.position = position
         self.rule = rule
         self.line, self.column, self.source_line = 1, 1, ""

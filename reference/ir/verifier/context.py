@@ -11,6 +11,7 @@ from llconform.reference.ir.model.metadata import MDNode
 from llconform.reference.ir.model.module import Module
 from llconform.reference.ir.model.types import Type, same_type
 from llconform.reference.ir.model.values import NO_POSITION, Named
+from llconform.reference.ir.printer.names import identifier
 from llconform.reference.ir.verifier.rules import Checklist, Rule, Violation
 
 SubjectT = TypeVar("SubjectT", bound=Hashable)
@@ -55,6 +56,6 @@ class Context:
         message = rule.statement[0].lower() + rule.statement[1:].removesuffix(".")
         owner = self.place.function if isinstance(self.place, Instruction) else self.place
         if isinstance(owner, GlobalValue) and owner.name:
-            message += f" (in @{owner.name})"
+            message += f" (in @{identifier(owner.name)})"
         position = NO_POSITION if self.place is None else self.place.position
         self.violations.append(Violation(rule.id, message, position, rule.is_about_debug_info))

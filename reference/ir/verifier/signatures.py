@@ -39,8 +39,8 @@ from llconform.reference.ir.model.types import (
     Type,
     VectorType,
 )
+from llconform.reference.ir.model.versions import releases_around
 
-_TABLED_VERSIONS: Final = (13, 14, 16, 19, 22)
 _TARGETS: Final = frozenset(
     (
         *("aarch64", "amdgcn", "arm", "bpf", "dx", "hexagon", "loongarch", "mips", "nvvm", "ppc"),
@@ -173,13 +173,14 @@ def _fits(pattern: str, type: Type, overloads: list[Type]) -> bool:
 
 @cache
 def _intrinsics(version: int) -> dict[str, Intrinsic]:
-    """Between two tabled versions, only what both of them have is certain."""
-    below = max(each for each in _TABLED_VERSIONS if each <= version)
-    above = min(each for each in _TABLED_VERSIONS if each >= version)
+    """Between two releases, only what both have is certain. A later one is as the last listed."""
+    lines = files(__package__).joinpath("signatures.txt").read_text().splitlines()
+    rows = [line.split() for line in lines if not line.startswith("#")]
+    newest = max(int(versions.rpartition(",")[2]) for _, versions, *_ in rows)
+    wanted = set(map(str, releases_around(min(version, newest))))
     table = {}
-    for line in files(__package__).joinpath("signatures.txt").read_text().splitlines():
-        name, versions, *patterns = line.split()
-        if name != "#" and {str(below), str(above)} <= set(versions.split(",")):
+    for name, versions, *patterns in rows:
+        if wanted <= set(versions.split(",")):
             arrow = patterns.index("<-")
             parameters = [each for each in patterns[arrow + 1 :] if each != "..."]
             table[name] = Intrinsic(

@@ -1,12 +1,11 @@
 """Constant expressions. Most opcodes have stopped being allowed in them."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from llconform.reference.ir.model import type_rules
 from llconform.reference.ir.model.constants import Constant, ConstantExpr, ConstantInt
 from llconform.reference.ir.model.opcodes import OPCODES, Family
-from llconform.reference.ir.model.types import I1, FloatType, IntType, PointerType, Type, VectorType
+from llconform.reference.ir.model.types import I1, IntType, Type
 from llconform.reference.ir.model.values import Value
 from llconform.reference.ir.model.versions import since, until
 from llconform.reference.ir.reader.actions.constants import as_constant, as_constants
@@ -52,7 +51,7 @@ def plain_expression(
 ) -> Constant:
     opcode, operands = _opcode(reading, keyword), as_constants(values)
     require_operand_count(opcode, operands)
-    type = _result_type(opcode, [operand.type for operand in operands])
+    type = type_rules.operation_type(opcode, [operand.type for operand in operands])
     if type is None:
         raise InvalidError(f"invalid operands for '{opcode}'", keyword.position)
     if opcode == "shufflevector":
@@ -64,31 +63,12 @@ def plain_expression(
     return folded(ConstantExpr(opcode, type, operands, flags=flags_of(reading, opcode, flags)))
 
 
-def _result_type(opcode: str, types: Sequence[Type]) -> Type | None:
-    """For `shufflevector`, the type of its operands."""
-    match opcode, types:
-        case "select", (condition, left, right):
-            fits = left is right and condition in (I1, left.with_scalar(I1))
-            return left if fits else None
-        case "extractelement", (VectorType(element), IntType()):
-            return element
-        case "insertelement", (VectorType(element) as vector, inserted, IntType()):
-            return vector if inserted is element else None
-        case "shufflevector", (VectorType() as left, right, _):
-            return left if left is right else None
-    family = OPCODES[opcode].family
-    scalar = IntType if family is Family.INTEGER_BINARY else FloatType
-    fits = family is not Family.OTHER and isinstance(types[0].scalar, scalar)
-    return types[0] if fits and types[0] is types[-1] else None
-
-
 @action
 def compare_expression(
     reading: Reading, keyword: Word, predicate: Word, left: Value, right: Value
 ) -> Constant:
     opcode = _opcode(reading, keyword)
-    comparable = FloatType if opcode == "fcmp" else (IntType, PointerType)
-    fits = left.type is right.type and isinstance(left.type.scalar, comparable)
+    fits = left.type is right.type and type_rules.takes_operands_of(opcode, left.type)
     require(fits, f"invalid operands for '{opcode}'", keyword.position)
     type, operands = left.type.with_scalar(I1), as_constants((left, right))
     return ConstantExpr(opcode, type, operands, predicate=predicate_of(opcode, predicate))

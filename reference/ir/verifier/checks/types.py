@@ -13,17 +13,18 @@ from llconform.reference.ir.model.instructions.operations import (
 )
 from llconform.reference.ir.model.opcodes import Family, opcodes_in
 from llconform.reference.ir.model.type_rules import (
+    can_access_lane,
+    can_select,
     cast_is_valid,
     extracted_type,
     gep_indexed_type,
     lanes,
     takes_fast_math_flags,
+    takes_operands_of,
 )
 from llconform.reference.ir.model.types import (
-    I1,
     METADATA,
     TOKEN,
-    FloatType,
     IntType,
     PointerType,
     StructType,
@@ -50,19 +51,19 @@ def operands_match(operation: Instruction, context: Context) -> bool:
 @INSTRUCTION.rule("type.integer-operands", _INTEGER_BINARY)
 def integer_operands(operation: Instruction, _: Context) -> bool:
     """Integer arithmetic, logic and shifts must be on integers or vectors of them."""
-    return isinstance(operation.operands[0].type.scalar, IntType)
+    return takes_operands_of(operation.opcode, operation.operands[0].type)
 
 
 @INSTRUCTION.rule("type.float-operands", f"{_FLOAT_BINARY} fneg fcmp")
 def float_operands(operation: Instruction, _: Context) -> bool:
     """Floating-point operations must be on floating-point numbers or vectors of them."""
-    return isinstance(operation.operands[0].type.scalar, FloatType)
+    return takes_operands_of(operation.opcode, operation.operands[0].type)
 
 
 @INSTRUCTION.rule("type.icmp-operands", "icmp")
 def icmp_operands(compare: Compare, _: Context) -> bool:
     """An `icmp` must compare integers, pointers or vectors of them."""
-    return isinstance(compare.left.type.scalar, (IntType, PointerType))
+    return takes_operands_of(compare.opcode, compare.left.type)
 
 
 @INSTRUCTION.rule("type.cast", " ".join(opcodes_in(Family.CAST)))
@@ -82,7 +83,7 @@ def address_width(cast: Cast, context: Context) -> bool:
 @INSTRUCTION.rule("type.select-condition", "select")
 def select_condition(select: Select, _: Context) -> bool:
     """The condition of a `select` must be an `i1`, or an `i1` for each lane of its values."""
-    return select.condition.type in (I1, select.type.with_scalar(I1))
+    return can_select(select.condition.type, select.type)
 
 
 @INSTRUCTION.rule("type.select-values", "select")
@@ -106,7 +107,7 @@ def metadata_result(instruction: Instruction, _: Context) -> bool:
 @INSTRUCTION.rule("type.lane-access", "extractelement insertelement")
 def lane_access(access: ExtractElement | InsertElement, _: Context) -> bool:
     """An `extractelement` or `insertelement` must have a vector and an integer index."""
-    return isinstance(access.vector.type, VectorType) and isinstance(access.index.type, IntType)
+    return can_access_lane(access.vector.type, access.index.type)
 
 
 @INSTRUCTION.rule("type.inserted-element", "insertelement")
