@@ -20,7 +20,7 @@ from llconform.strategies.ir.module import EVERY_FEATURE
 _SUBJECT: Final = re.compile(r'@llvm\.[\w.]+|![a-z][\w.]*|"[^"]*"')
 _WORD: Final = re.compile(r"[\w.]+")
 #: The features whose examples have what no fragment names, such as `ptr`, a cycle or an escape.
-_BASIC: Final = ("bare", "branch", "pointer", "float", "string", "string-attribute", "vector")
+_BASIC: Final = ("bare", "branch", "pointer", "float", "string", "string-attribute", "cmpxchg")
 _MOST_COMPARED: Final = 2
 
 
@@ -59,7 +59,9 @@ def _examples_with(construct: str, version: int) -> list[_Neighbour]:
         neighbours = filter(None, (_as_neighbour(each, version) for each in named))
         return (each for each in neighbours if construct in each.constructs)
 
-    found = list(islice(having(construct), _MOST_COMPARED)) or list(islice(having(""), 1))
+    found = list(islice(having(construct.removesuffix("-keyword")), _MOST_COMPARED)) or list(
+        islice(having(""), 1)
+    )
     return sorted(found, key=lambda each: len(each.constructs))
 
 
