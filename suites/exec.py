@@ -359,7 +359,11 @@ def programs_give_their_results(case: Execution, answer: Runs, expected: Runs) -
     _has_right_results(case, answer, expected)
 
 
-@suite.requirement("exec.programs.memory", Level.CORE, RUN, whole_programs)
+def _has_memory(case: Execution) -> bool:
+    return any(run and run.memory for run in case.runs)
+
+
+@suite.requirement("exec.programs.memory", Level.CORE, RUN, whole_programs, concerns=_has_memory)
 def programs_leave_their_memory(case: Execution, answer: Runs, expected: Runs) -> None:
     """A program leaves the right bytes in its global variables and buffers, padding aside."""
     _has_right_memory(case, answer, expected)
