@@ -150,7 +150,9 @@ class _Results:
         saved.update(findings, requirements == self._whole[family] and not result.trouble)
         untested = {each.id: why for each in requirements if (why := run.why_untested(each))}
         troubles = {family.name: result.trouble} if result.trouble else {}
-        results = requirement_results(requirements, result.tallies, findings, untested, troubles)
+        results = requirement_results(
+            requirements, result.tallies, findings, untested, troubles, keeps_all=True
+        )
         return _Tested({each.id: each for each in results}, findings)
 
     def _first_sources(

@@ -20,7 +20,7 @@ from llconform.strategies.bitvector.generators import (
 from llconform.strategies.bitvector.laws import LAW_FEATURES, law_program
 from llconform.strategies.bitvector.writer import Options
 from llconform.strategies.choices import Choices
-from llconform.suites.requirement import Family, Inconclusive, Mismatch, Profile, Requirement, Suite
+from llconform.suites.requirement import Family, Mismatch, Profile, Requirement, Suite, Vacuous
 
 suite = Suite("bitvector")
 
@@ -43,7 +43,7 @@ def _compare(
             "results.length", "wrong number of results", len(program.steps), len(answer.results)
         )
     if expected.count(None) == len(expected):
-        raise Inconclusive
+        raise Vacuous
     if answer.results == expected:
         return
     for number, (step, actual, right) in enumerate(

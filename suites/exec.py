@@ -26,7 +26,15 @@ from llconform.strategies.exec.classics import CLASSICS
 from llconform.strategies.programs import Options
 from llconform.strategies.programs.recipes import RECIPES
 from llconform.suites.corners import corner_family
-from llconform.suites.requirement import Family, Inconclusive, Mismatch, Profile, Requirement, Suite
+from llconform.suites.requirement import (
+    Declined,
+    Family,
+    Mismatch,
+    Profile,
+    Requirement,
+    Suite,
+    Vacuous,
+)
 
 suite = Suite("exec")
 
@@ -76,8 +84,10 @@ def _contents(memory: Mapping[str, str], padding: Mapping[str, bytes]) -> dict[s
 
 def _has_right_memory(case: Execution, answer: Runs, expected: Runs) -> None:
     for input, actual, right in _side_by_side(case, answer, expected):
-        if actual.memory is None or not right.memory:
-            raise Inconclusive
+        if not right.memory:
+            raise Vacuous
+        if actual.memory is None:
+            raise Declined
         found, wanted = (_contents(each, case.padding) for each in (actual.memory, right.memory))
         if any(found.get(name) != data for name, data in wanted.items()):
             raise Mismatch(_AT_FAULT, f"wrong memory on {input}", wanted, found)
@@ -85,7 +95,7 @@ def _has_right_memory(case: Execution, answer: Runs, expected: Runs) -> None:
 
 def _is_right(case: Execution, answer: Runs, expected: Runs) -> None:
     _has_right_results(case, answer, expected)
-    with suppress(Inconclusive):
+    with suppress(Declined, Vacuous):
         _has_right_memory(case, answer, expected)
 
 
@@ -417,5 +427,13 @@ def _pair_family(topic: str) -> Family[Pair]:
 for _name, _statement in _JUDGED.items():
     _family = _pair_family(_name)
     suite.add(
-        Requirement(_family.name, _statement, Level.CORE, REFINES, _family, _is_judged_rightly)
+        Requirement(
+            _family.name,
+            _statement,
+            Level.CORE,
+            REFINES,
+            _family,
+            _is_judged_rightly,
+            is_of_the_judge=True,
+        )
     )

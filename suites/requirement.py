@@ -98,6 +98,10 @@ class Declined(Exception):
     """Raised by a check when the answer leaves out an optional part, and so claims nothing."""
 
 
+class Vacuous(Exception):
+    """Raised by a check if the case turns out to ask nothing of it. The case does not count."""
+
+
 def _as_text(value: object) -> str:
     if isinstance(value, str):
         return value
@@ -139,6 +143,8 @@ class Requirement(Generic[CaseT, AnswerT]):
     controls: Controls[CaseT, AnswerT] | None = None
     #: A pass that the declaration must name, as it has no operation of its own.
     needs_pass: str = ""
+    #: It tests the kit's own judge. A report on an implementation without one leaves it out.
+    is_of_the_judge: bool = False
 
     def bears_on(self, case: CaseT) -> bool:
         return self.concerns is None or self.concerns(case)

@@ -17,7 +17,7 @@ from llconform.cases.errors import CannotTest
 from llconform.cases.findings import Cause, Finding, Origin, Signature, finding_path
 from llconform.cases.messages import normalised
 from llconform.cases.outcomes import NoAnswer, Outcome
-from llconform.suites.requirement import Declined, Inconclusive, Mismatch, Requirement
+from llconform.suites.requirement import Declined, Inconclusive, Mismatch, Requirement, Vacuous
 
 _LONGEST_TEXT = 100_000
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -113,6 +113,8 @@ def judge(
         return Failure(requirement, case, Outcome.WRONG, mismatch.with_traceback(None), said)
     except Declined:
         return NoFailure.UNSUPPORTED
+    except Vacuous:
+        return NoFailure.IRRELEVANT
     except Inconclusive:
         return NoFailure.INCONCLUSIVE
     except CannotTest:

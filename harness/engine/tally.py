@@ -72,6 +72,7 @@ def requirement_results(
     findings: Iterable[Finding],
     untested: Mapping[str, str],
     troubles: Mapping[str, str],
+    keeps_all: bool = False,
 ) -> list[RequirementResult]:
     """`untested` says why a requirement has no tally, and `troubles` why a family was cut short."""
     failures: dict[str, set[Outcome]] = defaultdict(set)
@@ -80,6 +81,8 @@ def requirement_results(
             failures[id].add(finding.outcome)
     results = []
     for each in requirements:
+        if each.is_of_the_judge and each.id in untested and not keeps_all:
+            continue
         tally = tallies.get(each.id, Tally())
         note = tally.note() if each.id in tallies else untested.get(each.id, "")
         outcome = next((o for o in _WORST_FIRST if o in failures[each.id]), Outcome.PASS)

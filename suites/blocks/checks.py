@@ -7,7 +7,7 @@ from llconform.cases.blocks import Program, Results, Step
 from llconform.cases.blocks.calls import CALLS
 from llconform.cases.blocks.list_model import first_disagreement
 from llconform.cases.blocks.model_state import LONG_NAME, Name
-from llconform.suites.requirement import Inconclusive, Mismatch
+from llconform.suites.requirement import Mismatch, Vacuous
 
 # An edit that goes wrong shows only in a later query, and in any query. So failures share this
 # name, and the calls that are left in the shrunk program tell them apart.
@@ -53,7 +53,7 @@ def _compare(program: Program, answer: Results, expected: Sequence[Any], find: _
             "results.length", "wrong number of results", len(program.steps), len(answer.results)
         )
     if not any(step.each for step in program.steps):
-        raise Inconclusive
+        raise Vacuous
 
 
 def agrees_with_lists(program: Program, answer: Results) -> None:

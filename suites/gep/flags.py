@@ -12,7 +12,7 @@ from llconform.reference.ir.layout import offsets
 from llconform.strategies.gep.addresses import chain_case
 from llconform.suites.gep.addresses import has_offset
 from llconform.suites.gep.families import family, suite
-from llconform.suites.requirement import Inconclusive, Mismatch, Requirement
+from llconform.suites.requirement import Inconclusive, Mismatch, Requirement, Vacuous
 
 _VERSIONS: Final = range(FIRST_WITH_ALL_FLAGS, EVERY_LLVM.stop)
 _CHAINS = family(
@@ -125,7 +125,7 @@ def _flags_to_keep(case: ChainCase) -> list[Flag]:
 def fold_keeps_flags(case: ChainCase, answer: Folded) -> None:
     """A fold that moves the pointer without wrapping is `inbounds` or `nuw` if every step is."""
     if answer.offset == "0":  # There is no instruction left to have flags.
-        raise Inconclusive
+        raise Vacuous
     shared = _flags_to_keep(case)
     if lost := [flag for flag in shared if flag not in answer.flags]:
         raise Mismatch(f"fold.{lost[0]}.lost", f"it drops `{lost[0]}`", shared, answer.flags)
