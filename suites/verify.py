@@ -25,6 +25,7 @@ from llconform.strategies.invalid.generator import generate_candidate, usable_sp
 from llconform.strategies.invalid.neighbours import valid_neighbours
 from llconform.strategies.invalid.setting import Setting
 from llconform.strategies.invalid.stretches import STRETCHES
+from llconform.strategies.invalid.variants import variants
 from llconform.suites.corners import corner_family
 from llconform.suites.requirement import Controls, Family, Mismatch, Profile, Requirement, Suite
 
@@ -88,6 +89,10 @@ def _beyond_golden(group: str, support: Support, profile: Profile) -> Iterator[C
     version = support.releases[0]
     if version not in RELEASES:
         yield from _specimens(group, support)
+    else:
+        fixtures = reversed(usable_specimens(group, version, support.features))
+        for first in {each.rule: each for each in fixtures if each.breaks_rule}.values():
+            yield from variants(Candidate(text=first.text(version), llvm_version=version))
     for stretch in STRETCHES.get(group, ()):
         for length in _LENGTHS[profile]:
             for sound in (True, False):

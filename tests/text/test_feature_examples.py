@@ -134,6 +134,15 @@ def test_the_neighbours_of_an_invalid_module_are_valid_and_have_its_keywords(ver
     assert len(seen) > 20
 
 
+@pytest.mark.parametrize(
+    ("rule", "keyword"),
+    [("access.sized", "null"), ("eh.parent-pad", "unreachable"), ("atomic.size", "monotonic")],
+)
+def test_an_unknown_keyword_does_not_hide_a_missing_rule(rule, keyword):
+    cases = fixed_cases(SUITES["verify"].requirements[f"verify.{rule}"], support_of("verify"))
+    assert any(case.fault == rule and keyword not in keywords_in(case.text) for case in cases)
+
+
 def test_a_failure_has_its_gap_or_the_implementations_message():
     rule = SUITES["verify"].requirements["verify.debug.checksum"]
     broken = Verdict(True, broken_debug_info=True)

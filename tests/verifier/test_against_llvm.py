@@ -1,6 +1,7 @@
 """Real LLVM agrees with the reference on what is offered to it, and on sweeps of small grammars."""
 
 import random
+from functools import cache
 from itertools import product
 
 import pytest
@@ -18,9 +19,14 @@ from llconform.suites import text, verify
 from llconform.suites.requirement import Profile
 
 
+@cache
+def fixed_cases(family, support):
+    return list(family.exhaustive(support, Profile.QUICK))
+
+
 @pytest.mark.parametrize("suite", [text.suite, verify.suite], ids=lambda it: it.name)
-def test_llvm_passes_on_every_feature_example(llvm, suite):
-    """Fixtures and edge cases are golden, and the suites ask LLVM their generated cases."""
+def test_llvm_passes_on_the_fixed_cases_that_are_not_golden(llvm, suite):
+    """The suites themselves ask LLVM the generated cases."""
     asked = 0
     with launch(llvm.spec, [suite.name]) as implementation:
         support = Support(suite.name, implementation.declaration)
@@ -28,13 +34,14 @@ def test_llvm_passes_on_every_feature_example(llvm, suite):
             family, operation = requirement.family, requirement.operation
             if not (family.exhaustive and support.follows(requirement.llvm_versions)):
                 continue
-            if requirement.concerns or requirement.id.endswith((".parse", ".read")):
+            if requirement.id.endswith((".parse", ".read")):
                 continue
-            cases = list(filter(support.covers, family.exhaustive(support, Profile.QUICK)))
+            cases = filter(support.covers, fixed_cases(family, support))
+            cases = list(filter(requirement.bears_on, cases))
             for case, answer in zip(cases, implementation.ask(operation, cases), strict=True):
                 result = judge(requirement, case, answer, lambda: reference_answer(operation, case))  # noqa: B023
                 assert not isinstance(result, Failure), (result.mismatch, case.show())
-                assert not getattr(answer, "broken_debug_info", False), case.show()
+                assert requirement.controls or not getattr(answer, "broken_debug_info", False)
             asked += len(cases)
     assert asked > 1000
 
