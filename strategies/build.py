@@ -22,7 +22,7 @@ from llconform.reference.ir import model as ir
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.reader import read_module
 from llconform.strategies.arguments import checked_names
-from llconform.strategies.choices import Choices, RandomChoices, strategy
+from llconform.strategies.choices import Choices, strategy
 from llconform.strategies.feature_examples import examples
 from llconform.strategies.gep.addresses import gep_case
 from llconform.strategies.gep.terrain import Terrain
@@ -57,7 +57,8 @@ def generate_build_case(
             INTERFACE_FEATURES[name].needs.split() if name in INTERFACE_FEATURES else [name]
         )
     ]
-    for _ in range(_ATTEMPTS):
+
+    def attempt(choices: Choices) -> BuildCase | None:
         module = generate_module(
             choices,
             min_size=min_size,
@@ -72,8 +73,10 @@ def generate_build_case(
             is_too_rich = "foldable" in case.features() - allowed
             if case.features().issuperset(require) and not is_too_rich:
                 return case
-        # The simplest choices would go on giving the same module.
-        choices = RandomChoices(choices.bits(32))
+        return None
+
+    if (case := choices.retry(_ATTEMPTS, attempt)) is not None:
+        return case
     raise ValueError(f"{max_size} instructions are too few for {', '.join(sorted(require))}")
 
 

@@ -16,15 +16,15 @@ from llconform.cases.outcomes import Level
 from llconform.cases.verify import MODULE, Candidate, Verdict
 from llconform.cases.verify.fragments import module_text
 from llconform.cases.verify.rules import GROUPS, STATEMENTS
-from llconform.cases.verify.specimens import Specimen, specimens_of
+from llconform.cases.verify.specimens import Fixture, specimens_of
 from llconform.reference.ir.model.versions import ALWAYS, RELEASES
 from llconform.strategies import corners
 from llconform.strategies.choices import Choices, Weighted
 from llconform.strategies.feature_examples import EDGE_CASE, examples_for
-from llconform.strategies.invalid.generator import generate_candidate, usable_specimens
+from llconform.strategies.invalid.generator import generate_candidate, usable_fixtures
 from llconform.strategies.invalid.neighbours import valid_neighbours
+from llconform.strategies.invalid.scale_tests import SCALE_TESTS
 from llconform.strategies.invalid.setting import Setting
-from llconform.strategies.invalid.stretches import STRETCHES
 from llconform.strategies.invalid.variants import variants
 from llconform.suites.corners import corner_family
 from llconform.suites.requirement import Controls, Family, Mismatch, Profile, Requirement, Suite
@@ -67,36 +67,36 @@ def _generate(group: str, choices: Choices, support: Support) -> Candidate:
     return generate_candidate(Setting(choices, version, support.features, size), group)
 
 
-def _shared_case(specimen: Specimen, version: int) -> Candidate:
-    """One case for all the neighbouring versions that write the specimen alike.
+def _shared_case(fixture: Fixture, version: int) -> Candidate:
+    """One case for all the neighbouring versions that write the fixture alike.
 
     Such a case is read as its first version. So where the version matters, each has its own.
     """
-    if specimen.versions != ALWAYS:
-        return Candidate(text=specimen.text(version), llvm_version=version)
-    tested = [each for each in RELEASES if each in specimen.versions]
-    runs = ([*run] for _, run in groupby(tested, specimen.text))
+    if fixture.versions != ALWAYS:
+        return Candidate(text=fixture.text(version), llvm_version=version)
+    tested = [each for each in RELEASES if each in fixture.versions]
+    runs = ([*run] for _, run in groupby(tested, fixture.text))
     run = next(run for run in runs if version in run) if version in tested else [version]
-    return Candidate(text=specimen.text(version), llvm_version=run[0], last_llvm_version=run[-1])
+    return Candidate(text=fixture.text(version), llvm_version=run[0], last_llvm_version=run[-1])
 
 
-def _specimens(group: str, support: Support) -> Iterator[Candidate]:
-    for specimen in usable_specimens(group, support.releases[0], support.features):
-        yield _shared_case(specimen, support.releases[0])
+def _fixtures(group: str, support: Support) -> Iterator[Candidate]:
+    for fixture in usable_fixtures(group, support.releases[0], support.features):
+        yield _shared_case(fixture, support.releases[0])
 
 
 def _beyond_golden(group: str, support: Support, profile: Profile) -> Iterator[Candidate]:
     version = support.releases[0]
     if version not in RELEASES:
-        yield from _specimens(group, support)
+        yield from _fixtures(group, support)
     else:
-        fixtures = reversed(usable_specimens(group, version, support.features))
+        fixtures = reversed(usable_fixtures(group, version, support.features))
         for first in {each.rule: each for each in fixtures if each.breaks_rule}.values():
             yield from variants(Candidate(text=first.text(version), llvm_version=version))
-    for stretch in STRETCHES.get(group, ()):
+    for scale_test in SCALE_TESTS.get(group, ()):
         for length in _LENGTHS[profile]:
             for sound in (True, False):
-                text = module_text(stretch(length, sound), version)
+                text = module_text(scale_test(length, sound), version)
                 yield Candidate(text=text, llvm_version=version)
 
 
@@ -159,7 +159,7 @@ def _add_group(group: str) -> None:
         golden=_BULK[group] // 40 + 2,
         drawn=5,
         bulk=_BULK[group],
-        examples=partial(_specimens, group),
+        examples=partial(_fixtures, group),
         exhaustive=partial(_beyond_golden, group),
         weight=_BULK[group] / 100,
         feature_examples=_feature_examples,
@@ -221,15 +221,15 @@ def each_keyword_is_accepted(_case: Candidate, answer: Verdict) -> None:
         raise _wrong_on_valid("the verdict is wrong", answer, Verdict(True))
 
 
-_corners: Final = replace(
+_edge_cases: Final = replace(
     corner_family("verify.corners", corners.candidates),
     exhaustive=lambda support, _: _examples(support, True),
     feature_examples=_feature_examples,
 )
 
 
-@suite.requirement("verify.corners", Level.EXACT, MODULE, _corners)
-def corners_get_llvms_verdict(case: Candidate, answer: Verdict, expected: Verdict) -> None:
+@suite.requirement("verify.corners", Level.EXACT, MODULE, _edge_cases)
+def edge_cases_get_llvms_verdict(case: Candidate, answer: Verdict, expected: Verdict) -> None:
     """A module at the very edge of a rule, or of the versions that have it, gets LLVM's verdict."""
     check = partial(_rejects, case.fault) if case.fault else _accepts_debug_info
     check(case, answer, expected)

@@ -1,4 +1,4 @@
-"""The written corners are the recorded ones, and a failure on one becomes a finding."""
+"""The written edge cases are the recorded ones, and a failure on one becomes a finding."""
 
 import pytest
 
@@ -13,13 +13,13 @@ from llconform.settings import Settings
 from llconform.strategies import corners
 from llconform.suites.catalogue import requirement_named
 
-CORNERS = {"text": corners.sources, "verify": corners.candidates, "exec": corners.executions}
+EDGE_CASES = {"text": corners.sources, "verify": corners.candidates, "exec": corners.executions}
 
 
-@pytest.mark.parametrize("suite", CORNERS)
-def test_the_golden_file_has_just_the_written_corners(suite):
+@pytest.mark.parametrize("suite", EDGE_CASES)
+def test_the_golden_file_has_just_the_written_edge_cases(suite):
     recorded = GoldenOracle(requirement_named(f"{suite}.corners"), 22).golden_cases()
-    written = [case for corner in CORNERS[suite]() for case in corner()]
+    written = [case for edge_case in EDGE_CASES[suite]() for case in edge_case()]
     assert {case.digest() for case in recorded} == {case.digest() for case in written}
 
 
@@ -37,7 +37,7 @@ class RejectsSmallMatrices(verify.Reference):
     ("suite", "adapter", "at_fault"),
     [("text", AcceptsRepeatedFlags, "reprint.accepts"), ("verify", RejectsSmallMatrices, "valid")],
 )
-def test_a_fault_in_a_corner_is_found(suite, adapter, at_fault):
+def test_a_fault_in_an_edge_case_is_found(suite, adapter, at_fault):
     run = Run(InProcess(adapter()), Settings(implementation="py:faulty", suites=(suite,), seed=1))
     findings = run.family([requirement_named(f"{suite}.corners")]).findings
     assert {finding.outcome for finding in findings} == {Outcome.WRONG}

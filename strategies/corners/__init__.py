@@ -1,4 +1,4 @@
-"""Corners: written cases at the edges of what LLVM reads, accepts and runs, which chance misses.
+"""Edge cases: modules written at the edges of what LLVM reads, accepts and runs, which chance misses.
 
 Each suite has a file of `templates`. They hold no verdicts: those are LLVM's, in the golden files.
 A filling is limited to some versions only where the others crash, or do what the reference does not
@@ -29,8 +29,8 @@ from llconform.strategies.corners.programs import masked_program
 from llconform.strategies.corners.tables import table_texts
 
 TextT = TypeVar("TextT", bound=IRText)
-#: Makes the cases of one corner, which between them serve each of its versions once.
-Corner = Callable[[], list[TextT]]
+#: Makes the cases of one edge case, which between them serve each of its versions once.
+EdgeCase = Callable[[], list[TextT]]
 
 
 def _written(suite: str) -> Iterator[tuple[str, Versions]]:
@@ -97,28 +97,30 @@ def _running(execution: Execution) -> tuple[object, str]:
 
 
 @cache
-def sources() -> list[Corner[Source]]:
+def sources() -> list[EdgeCase[Source]]:
     texts = (*_written("text"), *table_texts())
     return [partial(_shared, _source, _reading, *each) for each in texts]
 
 
 @cache
-def candidates() -> list[Corner[Candidate]]:
+def candidates() -> list[EdgeCase[Candidate]]:
     return [partial(_shared, _candidate, _verdict, *each) for each in _written("verify")]
 
 
 @cache
-def executions() -> list[Corner[Execution]]:
+def executions() -> list[EdgeCase[Execution]]:
     return [partial(_shared, masked_program, _running, *each) for each in _written("exec")]
 
 
-def every_one(corners: Callable[[], Sequence[Corner[TextT]]], support: Support) -> Iterator[TextT]:
-    return (case for corner in corners() for case in corner() if support.covers(case))
+def every_one(
+    edge_cases: Callable[[], Sequence[EdgeCase[TextT]]], support: Support
+) -> Iterator[TextT]:
+    return (case for edge_case in edge_cases() for case in edge_case() if support.covers(case))
 
 
 def any_one(
-    corners: Callable[[], Sequence[Corner[TextT]]], choices: Choices, support: Support
+    edge_cases: Callable[[], Sequence[EdgeCase[TextT]]], choices: Choices, support: Support
 ) -> TextT:
-    """It is for a version that is followed, if the corner has one."""
-    cases = choices.pick(corners())()
+    """It is for a version that is followed, if the edge case has one."""
+    cases = choices.pick(edge_cases())()
     return choices.pick([case for case in cases if support.covers(case)] or cases)

@@ -37,5 +37,5 @@ def masked_program(fragment: str, version: int) -> Execution:
     whole = program(open_bits)
     defined = tuple(each for each, run in zip(whole.inputs, whole.runs, strict=True) if run)
     if not defined:
-        raise ValueError(f"this corner is defined on no input:\n{whole.text}")
+        raise ValueError(f"this edge case is defined on no input:\n{whole.text}")
     return Execution(text=whole.text, llvm_version=version, inputs=defined)

@@ -1,4 +1,4 @@
-"""The corners of the reference's tables: each bound in them, from both sides."""
+"""The edge cases of the reference's tables: each bound in them, from both sides."""
 
 from collections.abc import Iterator
 from typing import Final

@@ -77,7 +77,7 @@ def _add_phi(choices: Choices, block: Block, values: dict[Block | None, Instruct
     return block.insert(Phi(I32, entries), block.first)
 
 
-def tangled_function(setting: Setting) -> str:
+def dominance_test(setting: Setting) -> str:
     choices, module = setting.choices, Module()
     most = max(2, setting.max_size // 2)
     graph = generate_graph(choices, min_blocks=max(2, most // 3), max_blocks=most)

@@ -13,14 +13,14 @@ from llconform.cases.ir_text.features import language_features
 from llconform.cases.verify import Candidate
 from llconform.cases.verify.diagnosis import diagnose
 from llconform.cases.verify.rules import group_of
-from llconform.cases.verify.specimens import Specimen, specimens_of
+from llconform.cases.verify.specimens import Fixture, specimens_of
 from llconform.reference.ir.model.types import LAST_TYPED_POINTER_VERSION
 from llconform.reference.ir.model.versions import RELEASES, releases_around
 from llconform.reference.ir.printer import InexpressibleError
 from llconform.reference.ir.reader import UnsupportedError
 from llconform.strategies.choices import Choices, Weighted
 from llconform.strategies.invalid import mutations, sweeps
-from llconform.strategies.invalid.dominance import tangled_function
+from llconform.strategies.invalid.dominance import dominance_test
 from llconform.strategies.invalid.planting import planted
 from llconform.strategies.invalid.setting import Setting
 from llconform.strategies.ir.module import EVERY_FEATURE
@@ -38,11 +38,11 @@ def _mutant(mutate: mutations.Mutation, *wanted: str) -> Maker:
     return make
 
 
-# Each group's other makers, with their weights. Planting a specimen has the weight below.
+# Each group's other makers, with their weights. Planting a fixture has the weight below.
 _PLANTING_WEIGHT: Final = 6
 _MAKERS: Final[dict[str, list[tuple[int, Maker]]]] = {
     "control-flow": [
-        (8, tangled_function),
+        (8, dominance_test),
         (2, _mutant(mutations.use_another_value)),
         (1, _mutant(mutations.use_another_value, "invoke")),
         (1, _mutant(mutations.move_instruction)),
@@ -75,27 +75,25 @@ def _is_certain(text: str, version: int) -> bool:
 
 
 @lru_cache(maxsize=256)
-def usable_specimens(group: str, version: int, features: frozenset[str]) -> list[Specimen]:
-    specimens = [each for each in specimens_of(group) if version in each.versions]
+def usable_fixtures(group: str, version: int, features: frozenset[str]) -> list[Fixture]:
+    fixtures = [each for each in specimens_of(group) if version in each.versions]
     if version not in RELEASES:
-        specimens = [each for each in specimens if _is_certain(each.text(version), version)]
+        fixtures = [each for each in fixtures if _is_certain(each.text(version), version)]
     if features != EVERY_FEATURE:
-        specimens = [it for it in specimens if language_features(it.text(version)) <= features]
-    return specimens
+        fixtures = [it for it in fixtures if language_features(it.text(version)) <= features]
+    return fixtures
 
 
-def _pick(choices: Choices, specimens: Sequence[Specimen]) -> Specimen:
-    """Each rule is as likely as another, however many specimens it has."""
-    rule = choices.pick(list(dict.fromkeys(each.rule for each in specimens)))
-    return choices.pick([each for each in specimens if each.rule == rule])
+def _pick(choices: Choices, fixtures: Sequence[Fixture]) -> Fixture:
+    """Each rule is as likely as another, however many fixtures it has."""
+    rule = choices.pick(list(dict.fromkeys(each.rule for each in fixtures)))
+    return choices.pick([each for each in fixtures if each.rule == rule])
 
 
-def proposals(setting: Setting, group: str, specimens: Sequence[Specimen]) -> Iterator[Candidate]:
-    """Texts with at most one fault: some by one maker, some planted, and a bare specimen."""
+def proposals(setting: Setting, group: str, fixtures: Sequence[Fixture]) -> Iterator[Candidate]:
+    """Texts with at most one fault: some by one maker, some planted, and a bare fixture."""
     choices, version = setting.choices, setting.version
-    plantings: list[Maker] = (
-        [lambda it: planted(it, _pick(choices, specimens))] if specimens else []
-    )
+    plantings: list[Maker] = [lambda it: planted(it, _pick(choices, fixtures))] if fixtures else []
     makers = Weighted([*((_PLANTING_WEIGHT, each) for each in plantings), *_MAKERS.get(group, ())])
     for make in [choices.weighted(makers), *plantings] if makers.options else []:
         for _ in range(_ATTEMPTS):
@@ -104,14 +102,14 @@ def proposals(setting: Setting, group: str, specimens: Sequence[Specimen]) -> It
                 is_usable = len(case.diagnosis.faults) <= 1 and setting.allows(case.text)
                 if is_usable and _is_certain(case.text, version):
                     yield case
-    if specimens:
-        yield Candidate(text=_pick(choices, specimens).text(version), llvm_version=version)
+    if fixtures:
+        yield Candidate(text=_pick(choices, fixtures).text(version), llvm_version=version)
 
 
 def generate_candidate(setting: Setting, group: str) -> Candidate:
     """A text that is valid or breaks a rule of the group."""
-    specimens = usable_specimens(group, setting.version, setting.features)
-    for case in proposals(setting, group, specimens):
+    fixtures = usable_fixtures(group, setting.version, setting.features)
+    for case in proposals(setting, group, fixtures):
         if case.fault is None or group_of(case.fault) == group:
             return case
     return Candidate(text=setting.printed(setting.host()), llvm_version=setting.version)

@@ -11,9 +11,9 @@ from llconform.cases.constructs import constructs
 from llconform.cases.ir_text.keywords import keywords_in
 from llconform.cases.verify import Candidate
 from llconform.cases.verify.rules import group_of
-from llconform.cases.verify.specimens import Specimen
+from llconform.cases.verify.specimens import Fixture
 from llconform.strategies.feature_examples import Fragment, example, fragments
-from llconform.strategies.invalid.generator import usable_specimens
+from llconform.strategies.invalid.generator import usable_fixtures
 from llconform.strategies.ir.module import EVERY_FEATURE
 
 #: What names an intrinsic, a kind of metadata, a bundle or a string attribute.
@@ -30,8 +30,8 @@ class _Neighbour(NamedTuple):
 
 
 @cache
-def _as_neighbour(small: Fragment | Specimen, version: int) -> _Neighbour | None:
-    if isinstance(small, Specimen):
+def _as_neighbour(small: Fragment | Fixture, version: int) -> _Neighbour | None:
+    if isinstance(small, Fixture):
         case = Candidate(text=small.text(version), llvm_version=version)
     elif made := example(small, version):
         case = made.as_case(Candidate)
@@ -66,8 +66,8 @@ def _examples_with(construct: str, version: int) -> list[_Neighbour]:
 
 
 @cache
-def _keeping(rule: str, version: int) -> list[Specimen]:
-    fixtures = usable_specimens(group_of(rule) or "", version, EVERY_FEATURE)
+def _keeping(rule: str, version: int) -> list[Fixture]:
+    fixtures = usable_fixtures(group_of(rule) or "", version, EVERY_FEATURE)
     return [each for each in fixtures if each.rule == rule and not each.breaks_rule]
 
 
@@ -81,7 +81,7 @@ def valid_neighbours(case: Candidate) -> list[Candidate]:
         return []
     wanted, version, words = constructs(case), case.llvm_version, set(_WORD.findall(case.text))
 
-    def distance(fixture: Specimen) -> tuple[int, int, int]:
+    def distance(fixture: Fixture) -> tuple[int, int, int]:
         shared = sum(each in case.text for each in set(_SUBJECT.findall(fixture.fragment)))
         foreign = len(keywords_in(fixture.fragment) - wanted)
         return -shared, foreign, -len(words.intersection(_WORD.findall(fixture.fragment)))

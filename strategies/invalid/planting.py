@@ -1,7 +1,7 @@
-"""Putting a specimen into a generated module: into one of its blocks, or beside its functions."""
+"""Putting a fixture into a generated module: into one of its blocks, or beside its functions."""
 
 from llconform.cases.verify.fragments import SUBJECT
-from llconform.cases.verify.specimens import Specimen
+from llconform.cases.verify.specimens import Fixture
 from llconform.reference.ir.model import (
     VOID,
     Branch,
@@ -18,9 +18,9 @@ from llconform.strategies.choices import Choices
 from llconform.strategies.invalid.setting import Setting
 
 
-def planted(setting: Setting, specimen: Specimen) -> str:
-    """The surroundings may mend the specimen's fault, or add another: the caller must check."""
-    choices, text, host = setting.choices, specimen.text(setting.version), setting.host()
+def planted(setting: Setting, fixture: Fixture) -> str:
+    """The surroundings may mend the fixture's fault, or add another: the caller must check."""
+    choices, text, host = setting.choices, fixture.text(setting.version), setting.host()
     try:
         guest = read_module(text, setting.version)
     except InvalidError:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from llconform.cases.case import NEWEST_LLVM
 from llconform.cases.verify.rules import GROUPS, STATEMENTS
-from llconform.cases.verify.specimens import Specimen, specimens_of
+from llconform.cases.verify.specimens import Fixture, specimens_of
 from llconform.strategies.arguments import checked_names
 from llconform.strategies.choices import Choices, strategy
-from llconform.strategies.invalid.generator import proposals, usable_specimens
+from llconform.strategies.invalid.generator import proposals, usable_fixtures
 from llconform.strategies.invalid.setting import Setting
 from llconform.strategies.ir.module import EVERY_FEATURE, checked_palette
 
@@ -33,14 +33,14 @@ class InvalidModule(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def _specimens(
+def _fixtures(
     rules: frozenset[str], features: frozenset[str], version: int
-) -> list[tuple[str, list[Specimen]]]:
+) -> list[tuple[str, list[Fixture]]]:
     """Those that break one of the rules, by group."""
     checked_names("rules", rules, RULES)
     found = []
     for group in _GROUPS:
-        usable = usable_specimens(group, version, features)
+        usable = usable_fixtures(group, version, features)
         if breaking := [each for each in usable if each.breaks_rule and each.rule in rules]:
             found.append((group, breaking))
     if not found:
@@ -48,13 +48,13 @@ def _specimens(
     return found
 
 
-def _checked_specimens(
+def _checked_fixtures(
     rules: Collection[str], max_size: int, features: Collection[str], version: int
-) -> list[tuple[str, list[Specimen]]]:
+) -> list[tuple[str, list[Fixture]]]:
     if isinstance(rules, str):
         raise ValueError("rules are given as a collection of ids, not as one string")
     checked_palette(1, max_size, features, (), version)
-    return _specimens(frozenset(rules), frozenset(features), version)
+    return _fixtures(frozenset(rules), frozenset(features), version)
 
 
 def generate_invalid_module(
@@ -70,11 +70,11 @@ def generate_invalid_module(
     It uses only `features`. Besides its fault, it has up to about `max_size` instructions. Raises
     ValueError if an option is unknown, or none of the rules can be broken with these options.
     """
-    group, specimens = choices.pick(_checked_specimens(rules, max_size, features, version))
+    group, fixtures = choices.pick(_checked_fixtures(rules, max_size, features, version))
     setting = Setting(choices, version, frozenset(features), max_size)
     return next(
         InvalidModule(case.text, rule)
-        for case in proposals(setting, group, specimens)
+        for case in proposals(setting, group, fixtures)
         for rule in case.diagnosis.faults
         if rule in rules
     )
@@ -88,6 +88,6 @@ def invalid_modules(
     version: int = NEWEST_LLVM,
 ) -> "SearchStrategy[InvalidModule]":
     """Modules with exactly one fault, as `generate_invalid_module` makes them."""
-    _checked_specimens(rules, max_size, features, version)
+    _checked_fixtures(rules, max_size, features, version)
     generate = partial(generate_invalid_module, rules=rules, max_size=max_size)
     return strategy(partial(generate, features=features, version=version))

@@ -1,4 +1,4 @@
-"""Cases for the `text` suite: modules as LLVM prints them, in other spellings, and with a slip."""
+"""Cases for the `text` suite: modules as LLVM prints them, in other spellings, and with a syntax error."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -110,7 +110,7 @@ def many_spellings(choices: Choices, dialect: Dialect, max_size: int = 30) -> So
 
 
 def usable_flaws(dialect: Dialect) -> list[str]:
-    return [name for name, slip in FLAWS.items() if all(map(dialect.has, slip.needs.split()))]
+    return [name for name, edit in FLAWS.items() if all(map(dialect.has, edit.needs.split()))]
 
 
 def flawed(choices: Choices, dialect: Dialect, flaw: str | None = None) -> Source:

@@ -251,7 +251,7 @@ _require(
     ),
 )
 
-_corners = replace(
+_edge_cases = replace(
     corner_family("text.corners", corners.sources),
     exhaustive=partial(_examples_about, "corners"),
     feature_examples=feature_examples,
@@ -259,8 +259,10 @@ _corners = replace(
 
 
 # What features an invalid text has cannot be told, so it takes them all.
-@suite.requirement("text.corners", Level.EXACT, REPRINT, _corners, needs=FEATURES | SPELLINGS)
-def corners_are_read_as_llvm_does(source: Source, answer: Reprinted, expected: Reprinted) -> None:
+@suite.requirement("text.corners", Level.EXACT, REPRINT, _edge_cases, needs=FEATURES | SPELLINGS)
+def edge_cases_are_read_as_llvm_does(
+    source: Source, answer: Reprinted, expected: Reprinted
+) -> None:
     """A text at the very edge of what LLVM reads is rejected, or else printed, as LLVM does."""
     if expected.text is None:
         if answer.text is not None:

@@ -16,7 +16,7 @@ from llconform.reduce.cases import reductions
 from llconform.reduce.verify import simplest_fixtures
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.invalid import generate_invalid_module, invalid_modules
-from llconform.strategies.invalid.stretches import STRETCHES
+from llconform.strategies.invalid.scale_tests import SCALE_TESTS
 
 
 @settings(max_examples=25, deadline=None, database=None)
@@ -68,7 +68,7 @@ def test_reductions_keep_exactly_the_fault(seed):
         assert smaller.diagnosis.faults == {module.rule}
 
 
-def test_shrinking_ends_at_the_simplest_specimen():
+def test_shrinking_ends_at_the_simplest_fixture():
     rule = "ssa.dominates-use"
     module = generate_invalid_module(RandomChoices(1), rules=[rule])
     simplest = next(reductions(Candidate(text=module.text, llvm_version=22)))
@@ -82,7 +82,7 @@ def test_a_request_does_not_give_the_fault_away():
     assert msgspec.to_builtins(case).keys() == {"text", "llvm_version"}
 
 
-@pytest.mark.parametrize("stretch", [each for group in STRETCHES.values() for each in group])
-def test_a_stretch_longer_than_the_recursion_limit_has_its_one_fault(stretch):
-    assert not diagnose(module_text(stretch(3, True), 22), 22).faults
-    assert len(diagnose(module_text(stretch(1100, False), 22), 22).faults) == 1
+@pytest.mark.parametrize("scale_test", [each for group in SCALE_TESTS.values() for each in group])
+def test_a_scale_test_longer_than_the_recursion_limit_has_its_one_fault(scale_test):
+    assert not diagnose(module_text(scale_test(3, True), 22), 22).faults
+    assert len(diagnose(module_text(scale_test(1100, False), 22), 22).faults) == 1

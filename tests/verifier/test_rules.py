@@ -1,4 +1,4 @@
-"""The reference against the specimens. The golden files hold LLVM's verdicts on the same texts."""
+"""The reference against the fixtures. The golden files hold LLVM's verdicts on the same texts."""
 
 import re
 from pathlib import Path
@@ -34,13 +34,13 @@ ONE, WIDE_ONE = ConstantInt(I32, 1), ConstantInt(I64, 1)
 
 
 @pytest.mark.parametrize("group", GROUPS)
-def test_a_specimen_breaks_just_its_rule_or_none(group):
-    for specimen in specimens_of(group):
-        versions = [each for each in RELEASES if each in specimen.versions]
+def test_a_fixture_breaks_just_its_rule_or_none(group):
+    for fixture in specimens_of(group):
+        versions = [each for each in RELEASES if each in fixture.versions]
         for version in (versions[0], versions[-1]):
-            faults = diagnose(specimen.text(version), version).faults
-            expected = {specimen.rule} if specimen.breaks_rule else set()
-            assert faults == expected, f"LLVM {version}:\n{specimen.text(version)}"
+            faults = diagnose(fixture.text(version), version).faults
+            expected = {fixture.rule} if fixture.breaks_rule else set()
+            assert faults == expected, f"LLVM {version}:\n{fixture.text(version)}"
 
 
 def _in_function(*instructions):
@@ -92,7 +92,7 @@ def test_every_rule_is_broken_somewhere():
     assert broken | BUILT.keys() == STATEMENTS.keys()
 
 
-def test_a_specimen_is_in_the_file_of_its_group():
+def test_a_fixture_is_in_the_file_of_its_group():
     assert all(group_of(each.rule) == group for group in GROUPS for each in specimens_of(group))
 
 

@@ -14,7 +14,7 @@ from llconform.reference.ir.model.versions import Versions
 
 
 @dataclass(frozen=True)
-class Specimen:
+class Fixture:
     rule: str
     breaks_rule: bool
     versions: Versions
@@ -25,6 +25,6 @@ class Specimen:
 
 
 @cache
-def specimens_of(group: str) -> tuple[Specimen, ...]:
+def specimens_of(group: str) -> tuple[Fixture, ...]:
     filled = filled_templates(files(__name__).joinpath(f"{group}.txt").read_text())
-    return tuple(Specimen(it.name, it.sign == "-", it.versions, it.text) for it in filled)
+    return tuple(Fixture(it.name, it.sign == "-", it.versions, it.text) for it in filled)

@@ -63,7 +63,7 @@ def _long_alias_chain(length: int, sound: bool) -> str:
     return f"{chain}@a{length} = alias i32, i32* {'@g' if sound else '@a0'}\n"
 
 
-STRETCHES: Final[dict[str, tuple[Callable[[int, bool], str], ...]]] = {
+SCALE_TESTS: Final[dict[str, tuple[Callable[[int, bool], str], ...]]] = {
     "control-flow": (_wide_switch, _wide_phi, _long_block, _long_path, _many_functions),
     "calls": (_many_arguments,),
     "attributes": (_many_parameters,),
