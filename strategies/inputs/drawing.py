@@ -34,8 +34,9 @@ from llconform.strategies.inputs.shapes import LARGEST_BUFFER, Placement, Shape
 from llconform.strategies.inputs.uses import globals_used_by
 
 _MOST_LANES: Final = 1 << 12
-_MOST_OBJECTS: Final = 16
+_MOST_OBJECTS: Final = 24
 _USUAL_SIZE: Final = 64
+_MOST_ROOM: Final = 1 << 13
 _USUAL_ALIGN: Final = 16
 
 
@@ -60,6 +61,8 @@ class _Draft:
     risk: float
     #: The chance that a scalar is poison or `undef`.
     indefinite: float
+    #: The chance that a pointer in memory is null, as at the end of a list.
+    nulls: float = 0.0
     objects: dict[str, Buffer] = field(default_factory=dict)
     placements: dict[str, Placement] = field(default_factory=dict)
     pointers: list[Reference] = field(default_factory=list)
@@ -90,6 +93,7 @@ class Drawer:
     def draw(self, spread: Spread, *, risk: float, indefinite: float = 0.0) -> Drawn:
         choices, comparison = self._choices, self._pair.comparison
         draft = _Draft(spread, choices.pick(comparison.vscales), risk, indefinite)
+        draft.nulls = choices.pick((0.0, 0.1, 0.3))
         if risk:
             draft.pointers += choices.several(self._globals, 0, 2) if self._globals else []
         arguments = tuple(self._argument(draft, index) for index in range(len(self._shapes)))
@@ -197,7 +201,7 @@ class Drawer:
                 (shape.align, shape.align, 1)
             )
             return Reference(other.to, max(0, other.offset + shift))
-        if is_full or choices.chance(draft.risk / 2 + 0.15 * (index is None)):
+        if is_full or choices.chance(draft.risk / 2 + draft.nulls * (index is None)):
             return 0
         size, align, lead = self._extent(draft, shape)
         is_own = index is not None and not lead
@@ -225,15 +229,15 @@ class Drawer:
             lead = choices.pick(shape.leads or [0])
         else:
             reach = max(choices.several(shape.sizes, 4, 4) + shape.sizes[-1:]) if shape.sizes else 0
-            size = min(max(2 * reach, _USUAL_SIZE), LARGEST_BUFFER)
+            size = max(_with_room(reach), _USUAL_SIZE)
             align = max(needed, choices.pick((_USUAL_ALIGN, needed)))
-            lead = min(2 * max(choices.several(shape.leads or [0], 4, 4)), LARGEST_BUFFER)
+            lead = _with_room(max(choices.several(shape.leads or [0], 4, 4)))
             lead += _USUAL_ALIGN * choices.chance(draft.risk / 2)
-        size = max(size, min(shape.least_size, 64 * LARGEST_BUFFER))
+        size = max(size, min(shape.least_size, 4 * LARGEST_BUFFER))
         return size, align, -(-lead // align) * align
 
     def _variable(self, draft: _Draft, variable: GlobalVariable, shape: Shape) -> Buffer:
-        size = min(self._layout.alloc_size(variable.value_type), LARGEST_BUFFER)
+        size = min(self._layout.alloc_size(variable.value_type), _with_room(max(shape.sizes)))
         return self._filled(draft, shape, size, variable.align or 1, 0)
 
     def _filled(self, draft: _Draft, shape: Shape, size: int, align: int, lead: int) -> Buffer:
@@ -241,7 +245,8 @@ class Drawer:
         choices, layout = self._choices, self._layout
         last = next(reversed(shape.fields.values()), I8)
         data = bytearray(size)
-        if last.primitive_bits and choices.chance(0.9):
+        # Beside pointers there are likely more, for which null is better than a number.
+        if last.primitive_bits and choices.chance(0.2 if shape.pointees else 0.9):
             stride = layout.alloc_size(last)
             # A prime number of them, so that no vector sees the same lanes twice.
             count = min(choices.pick((7, 13)), size // stride + 1)
@@ -268,6 +273,11 @@ class Drawer:
                 if isinstance(to := self._pointer(draft, shape.pointees[offset]), Reference):
                     pointers.append((start, to))
         return Buffer(bytes(data), align, tuple(pointers), tuple(poison), tuple(undef))
+
+
+def _with_room(size: int) -> int:
+    """For the next run to get further."""
+    return size + min(size, _MOST_ROOM)
 
 
 def _can_be_passed(value: GlobalValue, pair: Pair) -> bool:

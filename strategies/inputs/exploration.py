@@ -15,9 +15,11 @@ from llconform.strategies.inputs.scalars import Spread
 from llconform.strategies.inputs.shapes import Learner
 from llconform.strategies.inputs.solving import Dataflow, Goal, Node
 from llconform.strategies.inputs.tracing import Observation, Step, Tracer
+from llconform.strategies.inputs.uses import instructions_reached_by
 
 #: The first inputs are tame, to learn the shapes of objects from runs that get far.
 _OPENING: Final = (Spread.TINY, Spread.SMALL, Spread.WIDE, Spread.SMALL)
+_TAME: Final = (Spread.MOSTLY_ZERO, Spread.TINY, Spread.SMALL, Spread.SMALL)
 _TRIES_PER_PURPOSE: Final = 2
 #: Runs start short, or a few wide trip counts would use up the search.
 _FIRST_FUEL: Final = MOST_FUEL // 64
@@ -49,6 +51,14 @@ class Exploration:
         self._ranges: list[tuple[Drawn, list[tuple[Node, Pointer]]]] = []
         self._tries: Counter[Hashable] = Counter()
         self._wide_share = 0.7
+
+    def may_have_missed_a_precondition(self) -> bool:
+        """If not, a source that was undefined on every input is likely to be so on all."""
+        return self._learner.has_given_up or any(
+            len(op.successors) > 1
+            or any(getattr(x, "name", "") == "llvm.assume" for x in op.operands)
+            for op in instructions_reached_by(self._pair.source)
+        )
 
     def attempts(self) -> Iterator[Attempt]:
         """They end only when no new input comes up. Raises `NoInputs`."""
@@ -99,7 +109,7 @@ class Exploration:
         if self._corpus and choices.chance(0.35):
             return drawer.mutated(choices.pick(self._corpus), indefinite=2 * indefinite)
         is_wide = choices.chance(self._wide_share)
-        spread = Spread.WIDE if is_wide else choices.pick((Spread.TINY, Spread.SMALL, Spread.SMALL))
+        spread = Spread.WIDE if is_wide else choices.pick(_TAME)
         return drawer.draw(spread, risk=choices.pick((0.0, 0.1, 0.3)), indefinite=indefinite)
 
     def _solved(self) -> Drawn | None:
@@ -126,7 +136,7 @@ class Exploration:
         # Wide numbers are wasted on a function that uses them as indices or trip counts.
         self._wide_share = min(0.7, max(0.2, self._wide_share + (0.02 if is_useful else -0.04)))
         if drawn.placements:
-            self._learner.learn(observation.source, drawn.placements)
+            self._learner.learn(observation.source, drawn.placements, is_tame=drawn.is_tame)
         features = {*_features(observation.source), *_features(observation.target), is_useful}
         features.update(drawn.trial.environment.variables)  # Only then can it be solved for.
         is_novel = not features <= self._covered

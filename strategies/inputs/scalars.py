@@ -25,6 +25,7 @@ _MOST_CONSTANTS: Final = 64
 class Spread(Enum):
     """How far the numbers of one input range. Indices and trip counts have to be small."""
 
+    MOSTLY_ZERO = auto()
     TINY = auto()
     SMALL = auto()
     WIDE = auto()
@@ -66,6 +67,8 @@ class Scalars:
 
     def _integer(self, bits: int, spread: Spread) -> int:
         choices = self._choices
+        if spread is Spread.MOSTLY_ZERO:
+            return int(choices.chance(0.1))
         if spread is Spread.TINY:
             return choices.below(4)
         if spread is Spread.SMALL:

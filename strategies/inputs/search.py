@@ -62,6 +62,8 @@ class _Tally:
     #: It differs, but holds poison or `undef`. A person would rather see one that does not.
     second_best: Trial | None = None
     reached: Counter[str] = field(default_factory=Counter)
+    #: The source may be defined on inputs that the search did not meet.
+    doubts_vacuity: bool = False
 
     def observe(self, trial: Trial, observation: Observation) -> None:
         self.add(trial, observation.refinement)
@@ -84,6 +86,9 @@ class _Tally:
         """An input on which the source is undefined is evidence only if all are like that."""
         if self.decided == self.vacuous and self.undecided:
             return Judgement(Verdict.INCONCLUSIVE, reason=self.undecided.most_common(1)[0][0])
+        if self.decided == self.vacuous and self.doubts_vacuity:
+            reason = f"the source is undefined on all {self.decided:,} inputs that were tried"
+            return Judgement(Verdict.INCONCLUSIVE, reason=reason)
         note = ""
         if self.decided == self.vacuous:
             note = "the source is undefined on each of them"
@@ -147,13 +152,17 @@ def _size(pair: Pair) -> int:
 def _explore(pair: Pair, choices: Choices, effort: float, tally: _Tally) -> None:
     work = effort * min(_WORK + _WORK_PER_INSTRUCTION * _size(pair), _MOST_WORK)
     deadline = time.process_time() + _MOST_SECONDS
-    for number, attempt in enumerate(Exploration(pair, choices).attempts(), 1):
+    exploration = Exploration(pair, choices)
+    for number, attempt in enumerate(exploration.attempts(), 1):
         tally.observe(attempt.trial, attempt.observation)
         work -= attempt.observation.work
         is_hopeless = tally.decided == tally.vacuous and tally.undecided.total() >= _PATIENCE
         is_spent = work < 0 and (number >= _LEAST_INPUTS * effort or work < -_MOST_WORK)
         if is_hopeless or is_spent or time.process_time() > deadline:
-            return
+            break
+    tally.doubts_vacuity = (
+        tally.decided == tally.vacuous and exploration.may_have_missed_a_precondition()
+    )
 
 
 def _interpret(pair: Pair, inputs: Iterable[tuple[Argument, ...]], tally: _Tally) -> bool:

@@ -23,7 +23,9 @@ from llconform.reference.ir.model import (
 from llconform.reference.ir.model.instructions.memory import Load, MemoryAccess, Store
 from llconform.strategies.inputs.tracing import Step
 
-LARGEST_BUFFER: Final = 1 << 14
+LARGEST_BUFFER: Final = 1 << 18
+#: A wide index may point anywhere, and is followed no further than this.
+_FARTHEST_INDEX: Final = 1 << 12
 _MOST_FIELDS: Final = 48
 _BY_POINTEE: Final = ("byval", "sret", "byref", "inalloca", "preallocated")
 
@@ -65,17 +67,24 @@ class Placement(NamedTuple):
 class Learner:
     def __init__(self, layout: DataLayout) -> None:
         self._layout = layout
+        #: Some run needed a larger object than it will get.
+        self.has_given_up = False
         #: Pointers that one instruction loads lead to objects of one shape, as in a linked list.
         self._loaded: dict[tuple[Instruction, int], Shape] = {}
 
-    def learn(self, steps: list[Step], placements: Mapping[str, Placement]) -> None:
+    def learn(
+        self, steps: list[Step], placements: Mapping[str, Placement], *, is_tame: bool
+    ) -> None:
+        limit = LARGEST_BUFFER if is_tame else _FARTHEST_INDEX
         reached: dict[str, tuple[int, int]] = {}
         for step in steps:
             for pointer, size in self._ranges(step):
                 name = pointer.allocation.name
                 if name in placements:
                     start = pointer.offset - placements[name].lead
-                    if -LARGEST_BUFFER <= start <= LARGEST_BUFFER - size:
+                    if not -limit <= start <= limit - size:
+                        self.has_given_up = True
+                    else:
                         low, high = reached.get(name, (0, 0))
                         reached[name] = min(low, start), max(high, start + size)
                         self._note_access(step.op, placements[name].shape, start)

@@ -19,6 +19,7 @@ from llconform.strategies.inputs.pairs import MOST_FUEL, Pair, Trial
 
 _RUN_COST: Final = 15
 _BYTES_PER_UNIT: Final = 200
+_BYTES_PER_TRANSFER: Final = 16
 
 
 class Step(NamedTuple):
@@ -94,6 +95,7 @@ class Tracer:
         setup = _RUN_COST * (1 + bool(trial.environment.seed))
         setup += sum(_RUN_COST + len(x.data) // _BYTES_PER_UNIT for x in trial.buffers.values())
         work = setup * max(2, len(runs)) + round(self._mean_cost * sum(map(len, runs)))
+        work += sum(machine.trace.work for machine in self._runs) // _BYTES_PER_TRANSFER
         return Observation(refinement, first_of(source), of_target, work)
 
 

@@ -62,6 +62,11 @@ WRONG = {
         "%q = getelementptr inbounds i32, ptr %p, i64 300; %v = load i32, ptr %q;"
         "%m = mul i32 %v, 3; %c = icmp eq i32 %m, 1000003",
     ),
+    "in a large object": never(
+        "ptr %p",
+        "%q = getelementptr inbounds i8, ptr %p, i64 100000; %v = load i8, ptr %q;"
+        "%c = icmp eq i8 %v, 77",
+    ),
     "before the pointer": never(
         "ptr %p",
         "%q = getelementptr inbounds i8, ptr %p, i64 -40; %v = load i8, ptr %q;"
@@ -194,6 +199,14 @@ def test_inputs_that_make_the_source_undefined_are_no_evidence_beside_undecided_
 def test_a_source_that_is_always_undefined_is_said_to_be():
     found = compare(pair_of("void @f(i32 %x)", "unreachable", "ret void"))
     assert (found.verdict, found.reason) == (Verdict.YES, "the source is undefined on each of them")
+
+
+def test_a_precondition_that_no_input_met_decides_nothing():
+    body = (
+        "%s = mul i64 %x, %x; %c = icmp eq i64 %s, 15241578750190521; call void @llvm.assume(i1 %c)"
+    )
+    found = compare(pair_of("i8 @f(i64 noundef %x)", f"{body}; ret i8 0", "ret i8 1"), effort=0.1)
+    assert found.verdict is Verdict.INCONCLUSIVE
 
 
 def test_a_case_gets_inputs_on_which_its_function_is_defined():
