@@ -67,7 +67,7 @@ class Choices(ABC):
 
     def retry(self, attempts: int, generate: "Callable[[Choices], T | None]") -> T | None:
         """The first result that is not None. Hypothesis sees only the choices that gave it."""
-        results = (generate(self) for _ in range(attempts))
+        results = (generate(RandomChoices(self.bits(32))) for _ in range(attempts))
         return next((each for each in results if each is not None), None)
 
     def between(self, least: int, most: int) -> int:

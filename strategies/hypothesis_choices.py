@@ -151,9 +151,9 @@ class _HypothesisChoices(Choices):
         """The PRNG looks for an attempt that succeeds, and Hypothesis records that one."""
         if self._parts[-1].rest not in (None, _SIMPLEST):
             return self._rest.retry(attempts, generate)
-        found = None
+        found, outer = None, self._proposals
         if self._is_new:
-            for seed in (self._proposals.bits(32) for _ in range(attempts)):
+            for seed in (outer.bits(32) for _ in range(attempts)):
                 if (found := generate(RandomChoices(seed))) is not None:
                     self._proposals = RandomChoices(seed)
                     break
@@ -161,6 +161,7 @@ class _HypothesisChoices(Choices):
                 return None
         with self.part():
             result = generate(self)
+        self._proposals = outer
         # An example that is too large to record departs from the attempt that was found.
         if result is None and (found is None or self._tokens < _MOST_TOKENS):
             reject()

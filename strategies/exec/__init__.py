@@ -24,7 +24,13 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 #: Versions that read the same programs, which golden files then hold only once.
-_ERAS: Final = (range(13, 15), range(15, 18), range(18, 19), range(19, 22), range(22, 23))
+_ERAS: Final = (
+    range(13, 15),
+    range(15, 18),
+    range(18, 19),
+    range(19, 22),
+    range(22, NEWEST_LLVM + 1),
+)
 _OPAQUE_POINTERS: Final = range(15, NEWEST_LLVM + 1)
 _ATTEMPTS: Final = 20
 

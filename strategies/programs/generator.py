@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from llconform.cases.exec.features import PROGRAM_FEATURES
 from llconform.reference.graph import Successors, reachable
@@ -34,6 +34,9 @@ from llconform.strategies.programs.options import Options
 from llconform.strategies.programs.recipes import openings, statement_table
 from llconform.strategies.programs.termination import TerminationPlan
 
+if TYPE_CHECKING:
+    from hypothesis.vendor.pretty import RepresentationPrinter
+
 #: How often a program may use each feature. Varying them keeps one from hiding another.
 _CHANCES: Final = dict.fromkeys(PROGRAM_FEATURES, 0.5) | {
     **dict.fromkeys(("flags", "switch"), 0.8),
@@ -53,6 +56,10 @@ class Program:
     inputs: Sequence[Sequence[Argument]]
     #: What the interpreter found on each of them.
     behaviours: Sequence[Behaviour]
+
+    def _repr_pretty_(self, printer: "RepresentationPrinter", cycle: bool) -> None:
+        """For Hypothesis's report, which would otherwise hold all of the interpreter's state."""
+        printer.text(f"Program(inputs={self.inputs!r}, ...)")
 
 
 def generate_program(choices: Choices, options: Options = Options()) -> Program:  # noqa: B008
@@ -87,7 +94,10 @@ def _graph(choices: Choices, options: Options, features: Collection[str]) -> Suc
     if most >= 2 * _ROOM_FOR_A_SHAPE and "unreachable" in options.require:
         required.append(Shape.MANY_EXITS)
     forbidden = [Shape.NO_EXIT] if many_ways else [Shape.NO_EXIT, Shape.SWITCH]
-    return generate_graph(choices, max_blocks=most, require=required, forbid=forbidden)
+    least = 1 if options.require else min(2, most)
+    return generate_graph(
+        choices, min_blocks=least, max_blocks=most, require=required, forbid=forbidden
+    )
 
 
 def _plan(b: ProgramBuilder, graph: Successors) -> TerminationPlan:

@@ -90,6 +90,14 @@ def test_cases_seldom_need_more_than_the_features_asked_for(feature):
     assert len(fitting) >= 3
 
 
+def test_the_entry_function_can_have_any_name():
+    options = Options(entry="start", features=frozenset(), require=frozenset({"buffer"}))
+    program = generate_program(RandomChoices(1), options)
+    assert program.module.get("main") is None and all(it.returned for it in program.behaviours)
+    features = features_of(print_module(program.module), "start")
+    assert "buffer" in features and "call" not in features
+
+
 def test_unknown_feature_is_named():
     with pytest.raises(ValueError, match="unknown program features: floats"):
         Options(features=frozenset({"floats"}))

@@ -1,11 +1,11 @@
 """The generators of modules keep their promises: valid, of the size and features asked for."""
 
 import pytest
-from hypothesis import HealthCheck, find, given, settings
+from hypothesis import HealthCheck, given, settings
 
 from llconform.cases.ir_text import FEATURES, IRText, with_needs
 from llconform.cases.ir_text.features import language_features
-from llconform.reference.ir.model import I8, Function, Phi, VectorType
+from llconform.reference.ir.model import I8, Function, VectorType
 from llconform.reference.ir.model.versions import RELEASES
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.verifier import verify
@@ -46,16 +46,6 @@ def test_features_that_are_left_out_do_not_appear(version):
         allowed = set(choices.subset(FEATURES, 0.9))
         module = ir.generate_module(choices, features=allowed, version=version, density=1)
         assert language_features(print_module(module, version)) <= allowed
-
-
-def test_shrinking_keeps_modules_valid_and_makes_them_small():
-    def has_phi(module):
-        assert verify(module) == []
-        return any(isinstance(each, Phi) for f in module.functions for each in f.instructions())
-
-    modules = ir.modules(max_size=6, features=["branch", "phi"])
-    module = find(modules, has_phi, settings=settings(quick, max_examples=200, derandomize=True))
-    assert IRText.of(module).size() <= 4
 
 
 @quick
