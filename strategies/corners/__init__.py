@@ -1,4 +1,4 @@
-"""Edge cases: modules written at the edges of what LLVM reads, accepts and runs, which chance misses.
+"""Edge cases, which chance misses: modules at the edges of what LLVM reads, accepts and runs.
 
 Each suite has a file of `templates`. They hold no verdicts: those are LLVM's, in the golden files.
 A filling is limited to some versions only where the others crash, or do what the reference does not

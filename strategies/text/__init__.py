@@ -1,4 +1,4 @@
-"""Cases for the `text` suite: modules as LLVM prints them, in other spellings, and with a syntax error."""
+"""Cases for `text`: modules as LLVM prints them, in other spellings, and with a syntax error."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
