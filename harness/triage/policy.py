@@ -147,7 +147,9 @@ class Triage:
         if not found:
             return None
         features, witness = found
-        # An entry that was written for one form of the gap goes on being judged by that form.
+        # Format 1 listed a gap by its simplest case. An entry for another form is for that alone.
+        if (excuse := self.excuse(witness)) and not excuse.entry.explains:
+            return excuse.finding
         if any(constructs(each.finding.typed_case()) >= {*features} for each in excuses):
             return None
         return self._record(witness.as_finding(origin, _gap_signature(witness, features)))

@@ -47,3 +47,16 @@ def test_one_more_keyword_fails_and_a_fixed_one_is_removed(written, cli):
     assert [each["features"] for each in new] == [["optsize"]]
     listed = {each["features"][0] for each in tomllib.loads(path.read_text())["failure"]}
     assert listed == {"freeze", "noundef", "optsize"}
+
+
+def test_an_entry_of_format_1_for_the_simplest_case_of_a_gap_covers_the_gap(cli):
+    text = "\\ndeclare void @f() #0\\n\\nattributes #0 = { optsize }\\n"
+    (cli.folder / "k.toml").write_text(
+        'format = 1\n[[failure]]\nrequirement = "text.function-attribute.parse"\n'
+        'outcome = "wrong"\nat_fault = "parse.rejects"\nreason = "A gap."\n'
+        'features = ["function-attribute", "optsize"]\n'
+        f"""case = '{{"text":"{text}","llvm_version":22}}'\n"""
+    )
+    env = {"PYTHONPATH": str(REPOSITORY / "tests"), "YOUNG": "optsize"}
+    only = "--only=text.function-attribute.parse"
+    cli("certify", "py:young:Young", only, "--known=k.toml", "--seed=1", env=env)
