@@ -1,7 +1,8 @@
 """The simpler cases to try in a failing one's place.
 
 The cases of `llconform.cases.NAME` are reduced by `llconform.reduce.NAME`. That module is imported
-when the first of them needs it, and registers a function for each class.
+when the first of them needs it, and registers a function for each class. A case whose class has
+none stays as it is.
 
 A reducer is a list of stages. After a success the search finishes the stage that it was in, and
 only then starts again, so what has failed on a large case is not tried after every small step.
@@ -73,7 +74,7 @@ def _reducer_of(case_type: type[Case]) -> StagedReducer[Any]:
                 import_module(module)
         if base in _REDUCERS:
             return _REDUCERS[base]
-    raise TypeError(f"no reducer is registered for {case_type.__name__}")
+    return lambda case: []
 
 
 def steps(case: CaseT, after: Progress = ()) -> Iterator[tuple[Progress, CaseT]]:

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from llconform.cases.ir_text import IRText
 from llconform.cases.verify.candidate import Candidate
 from llconform.cases.verify.diagnosis import diagnose
-from llconform.cases.verify.rules import TESTED_VERSIONS, group_of
+from llconform.cases.verify.rules import group_of
 from llconform.cases.verify.specimens import specimens_of
 from llconform.reduce.cases import Stage, plain_stage, reduces_in_stages
 from llconform.reduce.ir import module_stages
 from llconform.reduce.ir.complexity import Complexity
+from llconform.reference.ir.model.versions import RELEASES
 from llconform.reference.ir.verifier import verify
 
 
@@ -34,7 +35,7 @@ def _stages(case: Candidate) -> list[Stage[Candidate]]:
 
     So a verifier that lacks a rule gets the same finding, whichever case showed that.
     """
-    versions = {case.llvm_version, *set(TESTED_VERSIONS).intersection(case.llvm_versions())}
+    versions = {case.llvm_version, *set(RELEASES).intersection(case.llvm_versions())}
 
     def is_alike(other: Candidate) -> bool:
         return all(diagnose(other.text, each).agrees_with(case.diagnosis) for each in versions)

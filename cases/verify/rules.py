@@ -2,10 +2,7 @@
 
 from typing import Final
 
-from llconform.reference.ir.model.versions import RELEASES
 from llconform.reference.ir.verifier import RULES
-
-TESTED_VERSIONS: Final = RELEASES
 
 # What the reader rejects, because the model has no way to hold it.
 _READER_RULES: Final = {

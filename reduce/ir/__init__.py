@@ -16,13 +16,13 @@ from llconform.cases.case import CaseT
 from llconform.cases.exec import Runnable
 from llconform.cases.exec.values import fitted
 from llconform.cases.ir_text import IRText
-from llconform.cases.verify.rules import TESTED_VERSIONS
 from llconform.reduce.cases import LastResort, Progress, Stage
 from llconform.reduce.ir.complexity import Complexity
 from llconform.reduce.ir.edits import Draft, Original, Pass
 from llconform.reduce.ir.passes import CONVERSIONS, PASSES
 from llconform.reference.ir.checking import check_text
 from llconform.reference.ir.model import Function, ModelError, Module
+from llconform.reference.ir.model.versions import RELEASES
 from llconform.reference.ir.printer import InexpressibleError, print_module
 from llconform.reference.ir.reader import ReadError, read_module
 from llconform.reference.ir.verifier import verify
@@ -36,7 +36,7 @@ _LONGEST_CACHED_TEXT: Final = 4000
 
 def is_valid(case: IRText) -> bool:
     """In each release that it is meant for: a keyword of the oldest may be gone from the next."""
-    later = (each for each in TESTED_VERSIONS if each in case.llvm_versions()[1:])
+    later = (each for each in RELEASES if each in case.llvm_versions()[1:])
     return not verify(case.shared_module, case.llvm_version) and all(
         check_text(case.text, each).module for each in later
     )

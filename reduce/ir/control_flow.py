@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from typing import cast
 
 from llconform.reduce.ir.values import (
     forget,
@@ -21,12 +22,15 @@ from llconform.reference.ir.model import (
     CleanupReturn,
     CondBranch,
     Function,
+    FunctionType,
     IndirectBranch,
+    Instruction,
     Invoke,
     Return,
     Switch,
     Terminator,
     Unreachable,
+    Value,
     null_value,
 )
 
@@ -44,7 +48,7 @@ def dead_blocks(function: Function, sparing: Collection[int] = ()) -> list[Block
     return [block for position, block in enumerate(blocks) if position not in live]
 
 
-def exit_from(function: Function) -> Return:
+def _exit(function: Function) -> Return:
     result = function.function_type.result
     return Return(None if result is VOID else null_value(result))
 
@@ -70,7 +74,7 @@ def _flatten(function: Function) -> None:
             if not (each.is_terminator or each.is_exception_pad or each.opcode == "phi"):
                 each.move_to(entry, entry.last)
     assert entry.terminator is not None
-    replace_terminator(entry.terminator, exit_from(function))
+    replace_terminator(entry.terminator, _exit(function))
     remove_blocks(blocks[1:])
     function.personality = None
 
@@ -86,9 +90,21 @@ def replace_terminator(old: Terminator, new: Terminator) -> None:
     block.append(new)
 
 
+def return_after(op: Instruction, value: Value) -> None:
+    """The function's other returns give zero."""
+    block, function = cast(Block, op.parent), cast(Function, op.function)
+    function.value_type = FunctionType(value.type, function.function_type.parameters)
+    for other in function:
+        if other is not block and isinstance(other.last, Return):
+            replace_terminator(other.last, _exit(function))
+    replace_terminator(cast(Terminator, block.last), exit := Return(value))
+    while exit.previous and exit.previous is not op and exit.previous.opcode != "phi":
+        remove_instruction(exit.previous)
+
+
 def _simpler_terminators(old: Terminator) -> Iterator[Callable[[Terminator], Terminator]]:
     if not isinstance(old, Return):
-        yield lambda old: exit_from(old.function) if old.function else Unreachable()
+        yield lambda old: _exit(old.function) if old.function else Unreachable()
     count = len(old.successors)
     if not isinstance(old, Branch):
         for index in range(count):

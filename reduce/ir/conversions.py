@@ -82,6 +82,8 @@ def instruction_conversions(op: ir.Instruction) -> Iterator[Callable[[Any], None
             yield from (partial(_transfer_to_store, type) for type in (ir.I8, ir.I32, ir.I64))
         elif is_one_block and callee.first and callee.function_type is op.function_type:
             yield _inline
+    elif isinstance(op, ir.Store) and op.function and not op.function.use_count:
+        yield _store_to_return
     elif isinstance(op, ir.Load) and op.function:
         stores = (each for each in op.function.instructions() if isinstance(each, ir.Store))
         for position, store in enumerate(stores):
@@ -109,6 +111,11 @@ def _transfer_to_store(type: ir.Type, call: ir.Call) -> None:
         value = block.insert(ir.Load(type, value, align=1), call)
     block.insert(ir.Store(value, target, align=1), call)
     call.erase()
+
+
+def _store_to_return(store: ir.Store) -> None:
+    control_flow.return_after(store, store.value)
+    store.erase()
 
 
 def _forward(position: int, load: ir.Load) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import cast
 
 from llconform.cases.exec.values import AnyInput, number_of
-from llconform.reduce.ir import control_flow, values
+from llconform.reduce.ir import control_flow
 from llconform.reduce.ir.complexity import LARGE
 from llconform.reduce.ir.edits import Draft, Original
 from llconform.reduce.ir.observations import is_number
@@ -35,7 +35,6 @@ from llconform.reference.ir.model import (
     NamedStructType,
     Phi,
     Return,
-    Terminator,
     Type,
     UniquedConstant,
     User,
@@ -136,19 +135,12 @@ def early_returns(original: Original) -> Drafts:
     if original.entry and not original.entry.use_count and original.case.size() <= LARGE:
         for op in original.entry.instructions():
             if not op.is_terminator and original.observations.first(op) is not None:
-                yield partial(original.with_parts, [op], _return_at, sweep=True)
-
-
-def _return_at(parts: list[Instruction]) -> None:
-    (op,) = parts
-    block, function = cast(Block, op.parent), cast(Function, op.function)
-    function.value_type = FunctionType(op.type, function.function_type.parameters)
-    for other in function:
-        if other is not block and isinstance(other.last, Return):
-            control_flow.replace_terminator(other.last, control_flow.exit_from(function))
-    control_flow.replace_terminator(cast(Terminator, block.last), exit := Return(op))
-    while exit.previous and exit.previous is not op and not isinstance(exit.previous, Phi):
-        values.remove_instruction(exit.previous)
+                yield partial(
+                    original.with_parts,
+                    [op],
+                    lambda it: control_flow.return_after(it[0], it[0]),
+                    sweep=True,
+                )
 
 
 def single_parts(original: Original) -> Drafts:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import islice
 
 import pytest
 
@@ -10,6 +11,7 @@ from llconform.cases.exec.values import Contents, Scenario
 from llconform.cases.ir_text import IRText
 from llconform.cases.text import Source
 from llconform.cases.transforms import Transformation, Transformed
+from llconform.cases.vocabularies import SUITES, vocabulary
 from llconform.reduce import reduce
 from llconform.reduce.cases import minimise, reductions, steps
 from llconform.reduce.ir.inputs import rearranged
@@ -128,6 +130,15 @@ def test_pointers_follow_their_arguments():
     input = Scenario(("0x1", buffer, "argument 1+1"), seed=3)
     assert rearranged(input, [1, 2, "0x5"]) == Scenario((buffer, "argument 0+1", "0x5"), seed=3)
     assert rearranged(input, [2]) == Scenario(("0x0",), seed=3)
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_every_operations_example_can_be_put_to_the_reducer(suite):
+    for operation in vocabulary(suite).operations:
+        case = operation.example
+        assert all(
+            type(each) is type(case) and each != case for each in islice(reductions(case), 3)
+        )
 
 
 def test_a_suite_without_ir_loads_no_reducer_of_ir():

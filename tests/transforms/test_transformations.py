@@ -83,7 +83,13 @@ def test_a_flag_may_be_dropped_but_not_added():
     assert caught.value.at_fault == "gvn.meaning"
 
 
-@pytest.mark.parametrize("body", ["unreachable", "br label %b\nb: br label %b"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "unreachable",
+        "a: br label %b\nb: %i = phi i64 [0, %a], [%j, %b]\n%j = add i64 %i, 1\nbr label %b",
+    ],
+)
 def test_an_original_that_is_undefined_or_endless_passes_nothing(body):
     with pytest.raises(Inconclusive):
         checks.refines_original(case_of(body), Transformed(function("ret i8 0")))
