@@ -32,7 +32,8 @@ class Judge:
     effort: float = 1.0
     #: For the judges of one file to share, since its pipelines often make the same of a function.
     memo: dict[Hashable, Judgement] = field(default_factory=dict)
-    _left_to_callers: set[str] = field(default_factory=set, init=False)
+    #: The functions so far that were dropped or changed as only their callers can tell.
+    left_to_callers: set[str] = field(default_factory=set, init=False)
     _reached: dict[str, Mapping[str, int]] = field(default_factory=dict, init=False)
 
     def pair(self, source: Function, target: Function) -> Pair:
@@ -42,7 +43,7 @@ class Judge:
         """A function that only its callers can show has the evidence of their runs."""
         functions = definitions(self.before)
         results = [self.by_name(name, functions[name], must_be_kept=must_be_kept) for name in names]
-        pending = {name for name in names if name in self._left_to_callers}
+        pending = {name for name in names if name in self.left_to_callers}
         if not pending:
             return results
         used = set(
@@ -72,7 +73,7 @@ class Judge:
         if isinstance(target, Unpaired) and target.is_wrong and must_be_kept:
             return Result(self.path, name, Verdict.DIFFERS, message=target.reason)
         if isinstance(target, Unpaired) and target.is_left_to_callers:
-            self._left_to_callers.add(name)
+            self.left_to_callers.add(name)
         return self.against(name, source, target)
 
     def against(self, name: str, source: Function, target: Function | Unpaired) -> Result:
@@ -110,7 +111,7 @@ class Judge:
                 found.reason,
             )
         if self.may_be_interprocedural and source.linkage.is_local:
-            self._left_to_callers.add(name)
+            self.left_to_callers.add(name)
             return self._inconclusive(
                 name,
                 f"it is internal, and its callers may not show that {found.reason}",

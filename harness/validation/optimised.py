@@ -13,7 +13,7 @@ from llconform.cases.outcomes import NoAnswer, Outcome
 from llconform.cases.transforms.passes import needs_gpu, refused_terminators
 from llconform.cases.transforms.pipeline_syntax import bare_name, passes_of
 from llconform.reference.ir import checking, execution
-from llconform.reference.ir.model import Function, Module, Poison
+from llconform.reference.ir.model import Function, Linkage, Module, Poison
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.verifier.stripping import strip_debug_info
 from llconform.strategies.inputs import Judgement
@@ -38,6 +38,7 @@ _NO_REFINEMENTS: Final = re.compile(
     r"|hardware-loops|name-anon-globals|strip|strip-nondebug"
 )
 _LONGEST_DETAIL: Final = 2000
+_EXPORTED: Final = "judged with external linkage"
 _UNMET: Final = "a precondition is not met:"
 
 
@@ -109,10 +110,30 @@ class PipelineRun:
         judge = self.judge(source, self._pipeline)
         if isinstance(judge, Judge):
             results = judge.all_by_name(names, must_be_kept=True)
-            return [self._with_blame(source, judge, each) for each in results]
+            undecided = {each.function for each in results if each.verdict is Verdict.INCONCLUSIVE}
+            kept = self._when_kept(source, sorted(judge.left_to_callers & undecided))
+            return [kept.get(x.function) or self._with_blame(source, judge, x) for x in results]
         if judge.verdict is Verdict.CRASH:
             return self._after_crash(source, names, judge)
         return [Result(source.name, name, judge.verdict, message=judge.message) for name in names]
+
+    def _when_kept(self, source: Source, names: Sequence[str]) -> dict[str | None, Result]:
+        """For functions that no caller's input reached: a run in which they have to stay whole."""
+        if not (names and self.optimiser.is_llvm):
+            return {}
+        module = source.read()
+        functions = {each.name: each for each in module.functions if each.name in names}
+        for function in functions.values():
+            function.linkage = Linkage.EXTERNAL
+        exported = replace(source, text=print_module(module, source.version))
+        judge = self.judge(exported, self._pipeline)
+        if isinstance(judge, Failure):
+            return {}
+        results = judge.all_by_name(list(functions), must_be_kept=False)
+        return {
+            each.function: _noted(self._with_blame(exported, judge, each), _EXPORTED)
+            for each in results
+        }
 
     def _transformed(self, source: Source, pipeline: str) -> Module | Failure:
         answer = self.optimiser.run(source, replace(self.invocation, pipeline=pipeline))
@@ -216,6 +237,11 @@ class PipelineRun:
 
         message = f"{crash.message}\n{self._blame(source, crashes)}"
         return Result(source.name, name, Verdict.CRASH, message=message)
+
+
+def _noted(result: Result, note: str) -> Result:
+    separator = "\n" if result.verdict.is_failure else "; "
+    return amended(result, message=separator.join(filter(None, (result.message, note))))
 
 
 def _is_put_down_to_crash(result: Result) -> bool:

@@ -32,6 +32,7 @@ class Optimiser:
 
     def __init__(self, spec: str, request: Request) -> None:
         self._spec = spec
+        self.is_llvm = is_real_llvm(spec)
         self._supervision = Supervision(
             timeout=request.timeout,
             pass_plugins=request.pass_plugins,
@@ -64,12 +65,12 @@ class Optimiser:
     def run(self, source: Source, invocation: Invocation) -> Transformed | NoAnswer:
         pipeline = invocation.pipeline
         options: tuple[str, ...] = ()
-        if is_real_llvm(self._spec):
+        if self.is_llvm:
             pipeline = renamed(pipeline, spellings(self.version))
             options = invocation.options
             options += ("-opaque-pointers",) * (source.version > self.version == 14)
         # Only PIPELINE has LLVM take the layout from the triple, as `opt` does.
-        own = None if is_real_llvm(self._spec) else self._offered.get(subject_of(pipeline))
+        own = None if self.is_llvm else self._offered.get(subject_of(pipeline))
         operation = own or PIPELINE
         if not (own or self._takes_pipelines):
             return NoAnswer(Outcome.UNSUPPORTED, f"it has no pass {pipeline}")
@@ -87,7 +88,7 @@ class Optimiser:
     def is_intraprocedural(self, pipeline: str) -> bool:
         """Whether it is certain that each pass sees only one function."""
         names = passes_of(pipeline)
-        if not is_real_llvm(self._spec):
+        if not self.is_llvm:
             return all(bare_name(name) in self._offered for name in names)
         # LLVM refuses any other pass inside `function(...)`.
         probe = Invocation(f"function({','.join(names)})")
@@ -97,7 +98,7 @@ class Optimiser:
     def expanded(self, source: Source, invocation: Invocation) -> str:
         """The pipeline with the passes that `default<O2>` and the like stand for, if LLVM tells."""
         pipeline = renamed(invocation.pipeline, spellings(self.version))
-        if not is_real_llvm(self._spec) or "<O" not in pipeline:
+        if not self.is_llvm or "<O" not in pipeline:
             return pipeline
         options = [*self._supervision.llvm_options, *invocation.options]
         with suppress(CannotTest, OSError, subprocess.SubprocessError):

@@ -239,6 +239,13 @@ def test_interprocedural_passes_raise_no_false_alarm(judged, llvm):
     assert not any(each.verdict.is_failure for each in found.values())
 
 
+def test_a_function_that_is_inlined_where_no_input_goes_is_judged_on_its_own(judged, llvm):
+    text = PLUS.replace("define", "define linkonce_odr") + ZERO
+    found = judged(text, impl=llvm.spec, pipelines=("default<O1>",))["plus"]
+    assert (found.verdict, found.message) == ("refines", "judged with external linkage")
+    assert found.inputs > 100
+
+
 def test_run_lines_of_any_age_give_the_pipeline_and_its_options(judged, llvm):
     run = "; RUN: opt < %s -instcombine -dce -enable-gvn-memdep=0 -slp-revec -mtriple=x86_64-- -S\n"
     found = judged(run + RIGHT_PAIR, impl=llvm.spec)
