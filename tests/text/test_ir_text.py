@@ -62,7 +62,7 @@ def shrunk(case, still_fails):
 @pytest.mark.parametrize(
     ("feature", "pattern", "version", "smallest"),
     [
-        ("wrap-flags", r"(add|sub|mul|shl)( nuw)? nsw", 22, "%1 = add nsw i32 0, 0"),
+        ("wrap-flags", r"= (add|sub|mul|shl)( nuw)? nsw", 22, "%1 = add nsw i32 0, 0"),
         ("volatile", "volatile", 14, "%1 = load volatile i32, i32* null, align 1"),
         ("wide-integer", r"\bi(6[5-9]|[7-9]\d|\d{3})\b", 22, "declare void @f(i65)"),
         ("phi", "= phi", 22, "%2 = phi i32 [ 0, %0 ]"),
