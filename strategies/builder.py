@@ -55,6 +55,7 @@ class Builder:
         self.scopes: dict[Block, Scope] = {}
         #: The functions that any other may call.
         self.callees: list[Function] = []
+        self._allowed_flags: dict[str, list[str]] = {}
 
     def uses(self, feature: str, probability: float) -> bool:
         """Whether to use the feature here."""
@@ -106,7 +107,11 @@ class Builder:
 
         The choices made are the same for every version, so that golden files share cases.
         """
-        allowed = [flag for flag, feature in self.FLAG_FEATURES[opcode] if feature in self.features]
+        if (allowed := self._allowed_flags.get(opcode)) is None:
+            rows = self.FLAG_FEATURES[opcode]
+            allowed = self._allowed_flags[opcode] = [
+                flag for flag, it in rows if it in self.features
+            ]
         if not allowed:
             return NO_FLAGS
         if allowed[0] not in FAST_MATH_FLAGS:
@@ -114,6 +119,8 @@ class Builder:
         elif self.chance(1.5 * probability):
             chosen = allowed if self.chance(0.15) else self.choices.subset(allowed)
         else:
+            chosen = []
+        if not chosen:
             return NO_FLAGS
         versions = OPCODES[opcode].flags
         flags = frozenset([flag for flag in chosen if self.version in versions[flag]])
