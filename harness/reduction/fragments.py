@@ -5,12 +5,18 @@ it often gets wrong in the block alone, where every operand is a parameter.
 """
 
 from collections.abc import Iterable
-from typing import cast
+from typing import Final, cast
 
 from llconform.reduce.ir.values import remove_body, remove_globals
 from llconform.reference.ir import model as ir
 from llconform.reference.ir.model.cloning import clone_instruction
 from llconform.reference.ir.model.types import LAST_TYPED_POINTER_VERSION
+
+#: They need an `alloca`, a `ret` or a kind of function that a block alone may not have.
+_TIED_INTRINSICS: Final = tuple(
+    f"llvm.{name}"
+    for name in ("lifetime.", "va_", "experimental.", "local", "gc", "coro.", "stackprotector")
+)
 
 
 def blocks_as_functions(module: ir.Module, names: Iterable[str], version: int) -> ir.Module:
@@ -38,9 +44,8 @@ def _can_move(op: ir.Instruction) -> bool:
     is_tied = op.is_terminator or op.is_exception_pad or isinstance(op, ir.Phi)
     values = (op, *op.operands)
     is_special = any(it.type in (ir.TOKEN, ir.METADATA) for it in values)
-    # A marker of a lifetime needs its `alloca`, and a `musttail` call its `ret`.
     callee = getattr(getattr(op, "callee", None), "name", "")
-    needs_more = callee.startswith("llvm.lifetime.") or getattr(op, "tail", None) == "musttail"
+    needs_more = callee.startswith(_TIED_INTRINSICS) or getattr(op, "tail", None) == "musttail"
     return not (is_tied or is_special or needs_more)
 
 

@@ -6,7 +6,7 @@ cases have one signature.
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, Final, cast
+from typing import Any, Final, TypeGuard, cast
 
 from llconform.cases.exec.values import AnyInput, Buffer
 from llconform.reduce.ir import control_flow, signatures, values
@@ -32,8 +32,7 @@ def buffers_for_objects(original: Original) -> Drafts:
     objects += (op for op in entry.entry if isinstance(op, ir.Alloca))
     for each in objects:
         type = each.allocated_type if isinstance(each, ir.Alloca) else each.value_type
-        is_local = all(getattr(user, "function", None) is entry for user in each.users)
-        if not (is_local and type.is_sized and not type.is_scalable):
+        if not (_is_local(each, entry) and type.is_sized and not type.is_scalable):
             continue
         size = layout.alloc_size(type) * getattr(getattr(each, "count", None), "value", 1)
         if size <= _LARGEST_BUFFER:
@@ -42,16 +41,54 @@ def buffers_for_objects(original: Original) -> Drafts:
                 yield partial(_as_buffer, original, each, buffer)
 
 
+def _is_address(user: ir.User) -> TypeGuard[ir.ConstantExpr]:
+    return isinstance(user, ir.ConstantExpr) and user.opcode == "getelementptr"
+
+
+def _is_local(value: ir.Value, function: ir.Function) -> bool:
+    return all(
+        _is_local(user, function) and index == 0
+        if _is_address(user)
+        else getattr(user, "function", None) is function
+        for user, index in value.uses
+    )
+
+
+def _give_way(old: ir.Value, new: ir.Value, start: ir.Instruction | None) -> None:
+    """Constant addresses within the old object become instructions, before `start`."""
+    assert start is not None and start.parent is not None
+    for user in filter(_is_address, old.users):
+        type, indices = cast(ir.Type, user.source_type), user.operands[1:]
+        address = start.parent.insert(ir.GetElementPtr(type, new, indices, flags=user.flags), start)
+        _give_way(user, address, start)
+        user.discard()
+    old.replace_all_uses_with(new)
+
+
 def _as_buffer(original: Original, old: ir.Named, buffer: Buffer) -> Draft:
     module = original.module.clone()
     entry, copy = cast(ir.Function, module.get(original.case.entries[0])), module.values_by_id()
     sources = [*range(len(entry.arguments)), buffer]
-    copy[old.id].replace_all_uses_with(signatures.add_parameter(entry, old.type))
+    _give_way(copy[old.id], signatures.add_parameter(entry, old.type), entry.entry.first)
     if isinstance(object := copy[old.id], ir.GlobalValue):
         values.remove_globals([object])
     else:
         values.remove_instruction(cast(ir.Instruction, object))
     return Draft(original.printed(module), rearranged(cast(AnyInput, original.input), sources))
+
+
+def other_entries(original: Original) -> Drafts:
+    """In a module that is not run, any function can take the entry's place."""
+    if original.entry and original.input is None:
+        for function in original.module.functions:
+            if function is not original.entry and not function.is_declaration:
+                yield partial(original.with_parts, [original.entry, function], _replace_entry)
+
+
+def _replace_entry(functions: list[ir.Function]) -> None:
+    old, new = functions
+    values.remove_globals([old])
+    new.name, new.linkage = old.name, old.linkage
 
 
 def block_conversions(block: ir.Block) -> Iterator[Callable[[ir.Block], None]]:

@@ -204,6 +204,7 @@ PASSES: Final[tuple[Pass, ...]] = (
 CONVERSIONS: Final[tuple[Pass, ...]] = (
     from_drafts(retyping.other_types),
     from_drafts(retyping.instructions_on_boundary_values),
+    from_drafts(conversions.other_entries),
     from_drafts(conversions.buffers_for_objects),
     part_by_part(lambda it: _blocks(it) if it.entry else [], conversions.block_conversions),
     part_by_part(_removable, conversions.instruction_conversions, sweep=True),
