@@ -9,15 +9,17 @@ from llconform.cases.case import Case
 from llconform.cases.findings import Finding
 from llconform.cases.outcomes import Outcome
 
-_RESTARTS_BEFORE_SKIPPING = 6
+#: Enough to measure the rate of a crash, and what has to do once there have been many restarts.
+_RESTARTS_BEFORE_SKIPPING = 15
+_FEWER_RESTARTS = 6
 _SURPRISES_BEFORE_STOPPING = 6
-_RESTARTS_IN_A_TIMEOUT = 6
 
 
 class Backoff:
-    def __init__(self, stops_at_once: bool) -> None:
-        """With `stops_at_once`, the first unexpected crash or timeout is the last."""
-        self._stops_at_once = stops_at_once
+    def __init__(self, is_sparing: bool) -> None:
+        """With `is_sparing` it skips sooner, and the first unexpected restart is the last."""
+        self._is_sparing = is_sparing
+        self._allowed = _FEWER_RESTARTS if is_sparing else _RESTARTS_BEFORE_SKIPPING
         self._restarts = self._surprises = self._resembling = 0
         #: The features of each finding, and whether it is known.
         self._findings: dict[frozenset[str], bool] = {}
@@ -25,7 +27,7 @@ class Backoff:
     @property
     def is_skipping(self) -> bool:
         """From now on, the cases that are asked are no fair sample."""
-        return self._restarts >= _RESTARTS_BEFORE_SKIPPING or self._is_stopped
+        return self._restarts >= self._allowed or self._is_stopped
 
     def should_ask(self, case: Case) -> bool:
         if not self.is_skipping:
@@ -37,11 +39,11 @@ class Backoff:
         if not (alike and all(alike)):
             return not alike
         self._resembling += 1
-        return not self._resembling % (2 << (self._restarts - _RESTARTS_BEFORE_SKIPPING))
+        return not self._resembling % (2 << (self._restarts - self._allowed))
 
     def count_restart(self, finding: Finding) -> None:
-        cost = _RESTARTS_IN_A_TIMEOUT if finding.signature.outcome is Outcome.TIMEOUT else 1
-        if not finding.is_known and (self.is_skipping or self._stops_at_once):
+        cost = self._allowed if finding.signature.outcome is Outcome.TIMEOUT else 1
+        if not finding.is_known and (self.is_skipping or self._is_sparing):
             self._surprises += cost
         self._restarts += cost
         self._findings[finding.cause.features] = finding.is_known
@@ -52,4 +54,4 @@ class Backoff:
 
     @property
     def _is_stopped(self) -> bool:
-        return self._surprises >= (1 if self._stops_at_once else _SURPRISES_BEFORE_STOPPING)
+        return self._surprises >= (1 if self._is_sparing else _SURPRISES_BEFORE_STOPPING)

@@ -58,13 +58,13 @@ class FamilyRun:
         triage: Admission,
         *,
         is_reference: bool = False,
-        stops_at_once: bool = False,
+        is_sparing: bool = False,
         jointly: bool = False,
         observe: Callable[[int, Sequence[str]], None] = lambda size, census: None,
     ) -> None:
         """`observe` is shown the size and census of each case that is answered.
 
-        With `stops_at_once`, an operation is skipped after its first unexpected crash or timeout.
+        `is_sparing` is for an implementation that has had many restarts: see `Backoff`.
         With `jointly`, the suite's joint operation stands in for the others if it is declared.
         """
         self._suite = requirements[0].suite
@@ -76,7 +76,7 @@ class FamilyRun:
         self._support = Support(self._suite, implementation.declaration)
         self._tallies = {each.id: Tally() for each in requirements}
         self._questions = {
-            each.operation: _Question(each.operation, Backoff(stops_at_once))
+            each.operation: _Question(each.operation, Backoff(is_sparing))
             for each in requirements
         }
         for each in requirements:

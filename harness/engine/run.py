@@ -95,7 +95,7 @@ class Run:
             oracle,
             self.triage,
             is_reference=self.settings.implementation == "reference",
-            stops_at_once=self.implementation.losses > _MANY_RESTARTS,
+            is_sparing=self.implementation.losses > _MANY_RESTARTS,
         )
 
     def family(

@@ -1,6 +1,7 @@
 """Each implementation of `misjudged.py` gets the verdict in its docstring."""
 
 import re
+import subprocess
 
 import pytest
 from command_line import REPOSITORY
@@ -83,3 +84,28 @@ def test_a_rule_does_not_pass_if_its_construct_cannot_be_read(run, cli):
 def test_an_unknown_version_is_held_to_the_newest_known(run):
     output = run("certify", "FromTheFuture", "--suite=cfg", status=1)
     assert "declares LLVM 99, and is held to LLVM 22" in output.splitlines()[-1]
+
+
+FORK = """
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+extern "C" void *LLVMRunPasses(void *module, const char *passes, void *machine, void *options) {
+  auto print = (char *(*)(void *))dlsym(RTLD_NEXT, "LLVMPrintModuleToString");
+  const char *text = print(module);
+  for (const char *at = text; (at = strchr(at, '<')); ++at)
+    if (at[1] >= '0' && at[1] <= '9' && strstr(text, "alloca"))
+      abort();
+  return ((decltype(&LLVMRunPasses))dlsym(RTLD_NEXT, __func__))(module, passes, machine, options);
+}
+"""
+
+
+def test_a_deviation_does_not_excuse_a_fork_that_aborts_on_vectors(cli, newest_llvm):
+    (cli.folder / "fork.cpp").write_text(FORK)
+    build = ["c++", "-shared", "-fPIC", "fork.cpp", "-o", "fork.so", "-ldl"]
+    subprocess.run(build, cwd=cli.folder, check=True)
+    only = "--only=transforms.amdgpu-promote-alloca.vector.verifies"
+    env = {"LD_PRELOAD": str(cli.folder / "fork.so")}
+    cli("certify", newest_llvm.spec, only, "--seed=1", "--jobs=1", env=env, status=1)
+    assert requirement(cli, only.partition("=")[2])["outcome"] == "crash"
