@@ -47,8 +47,7 @@ class NoInputs(Exception):
 class Drawn(NamedTuple):
     trial: Trial
     placements: Mapping[str, Placement]
-    #: All its numbers are small.
-    is_tame: bool = False
+    spread: Spread = Spread.WIDE
 
 
 @dataclass
@@ -112,7 +111,7 @@ class Drawer:
             results=tuple(each & ones(64) for each in results if spread is Spread.WIDE),
             vscale=draft.vscale,
         )
-        return Drawn(Trial(arguments, environment), draft.placements, spread is not Spread.WIDE)
+        return Drawn(Trial(arguments, environment), draft.placements, spread)
 
     def _seed(self, risk: float) -> int:
         """With one of the form 4n + 1, declared functions do nothing but return."""

@@ -19,10 +19,12 @@ from llconform.strategies.inputs.uses import instructions_reached_by
 
 #: The first inputs are tame, to learn the shapes of objects from runs that get far.
 _OPENING: Final = (Spread.TINY, Spread.SMALL, Spread.WIDE, Spread.SMALL)
-_TAME: Final = (Spread.MOSTLY_ZERO, Spread.TINY, Spread.SMALL, Spread.SMALL)
+_TINY: Final = (Spread.MOSTLY_ZERO, Spread.TINY)
+_TAME: Final = (*_TINY, Spread.SMALL, Spread.SMALL)
 _TRIES_PER_PURPOSE: Final = 2
 #: Runs start short, or a few wide trip counts would use up the search.
 _FIRST_FUEL: Final = MOST_FUEL // 64
+_MOST_POISONED: Final = 3
 _MOST_RELATED: Final = 64
 _MOST_FLIPS: Final = 6
 _TRIES_PER_FLIP: Final = 4
@@ -49,6 +51,7 @@ class Exploration:
         self._flows: list[tuple[Drawn, Dataflow]] = []
         self._goals: list[tuple[Drawn, Dataflow, Goal]] = []
         self._ranges: list[tuple[Drawn, list[tuple[Node, Pointer]]]] = []
+        self._poisoned: list[Drawn] = []
         self._tries: Counter[Hashable] = Counter()
         self._wide_share = 0.7
 
@@ -75,23 +78,19 @@ class Exploration:
             seen.add(fingerprint)
             repeats = 0
             observation = self._tracer.observe(trial)
-            self._refuel(drawn, observation)
+            while self._refuel(drawn, observation):
+                observation = self._tracer.observe(trial)
             yield Attempt(trial, observation, self._learn(drawn, observation))
 
-    def _refuel(self, drawn: Drawn, observation: Observation) -> None:
-        """A run that is long on small numbers is long by nature, unless no fuel is enough."""
-        fuel, is_undecided = (
-            self._tracer.fuel,
-            observation.refinement.verdict is Verdict.INCONCLUSIVE,
-        )
-        if (
-            self._may_refuel
-            and drawn.is_tame
-            and is_undecided
-            and "fuel" in observation.refinement.why
-        ):
-            self._may_refuel = fuel < MOST_FUEL
-            self._tracer = Tracer(self._pair, 4 * fuel if self._may_refuel else _FIRST_FUEL)
+    def _refuel(self, drawn: Drawn, observation: Observation) -> bool:
+        """A run that is long on tiny numbers is long by nature, unless no fuel is enough."""
+        found, fuel = observation.refinement, self._tracer.fuel
+        is_exhausted = found.verdict is Verdict.INCONCLUSIVE and "out of fuel" in found.why
+        if not (self._may_refuel and is_exhausted and drawn.spread in _TINY):
+            return False
+        self._may_refuel = fuel < MOST_FUEL
+        self._tracer = Tracer(self._pair, 4 * fuel if self._may_refuel else _FIRST_FUEL)
+        return self._may_refuel
 
     def _proposed(self, number: int) -> Drawn:
         choices, drawer = self._choices, self._drawer
@@ -105,6 +104,10 @@ class Exploration:
                 return Drawn(trial, drawn.placements)
         if choices.chance(0.5) and (solved := self._solved()):
             return solved
+        if self._poisoned and choices.chance(0.3):
+            return self._poisoned.pop()
+        if self._corpus and choices.chance(0.05):
+            return drawer.mutated(choices.pick(self._corpus), indefinite=1.0)
         indefinite = choices.pick((0.2, 0.5)) if choices.chance(0.2) else 0.0
         if self._corpus and choices.chance(0.35):
             return drawer.mutated(choices.pick(self._corpus), indefinite=2 * indefinite)
@@ -136,17 +139,29 @@ class Exploration:
         # Wide numbers are wasted on a function that uses them as indices or trip counts.
         self._wide_share = min(0.7, max(0.2, self._wide_share + (0.02 if is_useful else -0.04)))
         if drawn.placements:
-            self._learner.learn(observation.source, drawn.placements, is_tame=drawn.is_tame)
+            self._learner.learn(observation.source, drawn.placements, is_tame=drawn.spread in _TAME)
         features = {*_features(observation.source), *_features(observation.target), is_useful}
         features.update(drawn.trial.environment.variables)  # Only then can it be solved for.
         is_novel = not features <= self._covered
         self._covered |= features
         if is_useful and (is_novel or len(self._corpus) < 8):
             self._corpus.append(drawn)
+            self._add_poisoned(drawn)
         if is_novel and drawn.trial.is_definite:
             self._add_goals(drawn, Dataflow(self._pair.source, drawn.trial, observation.source))
             self._add_goals(drawn, Dataflow(self._pair.target, drawn.trial, observation.target))
         return is_novel
+
+    def _add_poisoned(self, drawn: Drawn) -> None:
+        """An argument that this path ignores may be poison, where the target does not ignore it."""
+        trial = drawn.trial
+        numbers = [
+            each.index
+            for each in self._pair.source.arguments
+            if isinstance(trial.arguments[each.index], int) and "noundef" not in each.attributes
+        ]
+        for index in self._choices.shuffled(numbers)[: _MOST_POISONED * trial.is_definite]:
+            self._poisoned.append(Drawn(trial.with_argument(index, POISON), drawn.placements))
 
     def _add_goals(self, drawn: Drawn, flow: Dataflow) -> None:
         if flow.nodes:

@@ -22,7 +22,8 @@ from llconform.strategies.inputs.tracing import Observation, Tracer
 _WORK: Final = 25_000
 _WORK_PER_INSTRUCTION: Final = 500
 _MOST_WORK: Final = 300_000
-_LEAST_INPUTS: Final = 24
+#: Long runs may overdraw it: by so much, until there have been so many inputs.
+_OVERDRAFTS: Final = ((300_000, 24), (80_000, 150))
 #: It gives up after so many inputs if none is decided.
 _PATIENCE: Final = 60
 #: Only for what the count of instructions misses, such as huge objects.
@@ -157,7 +158,10 @@ def _explore(pair: Pair, choices: Choices, effort: float, tally: _Tally) -> None
         tally.observe(attempt.trial, attempt.observation)
         work -= attempt.observation.work
         is_hopeless = tally.decided == tally.vacuous and tally.undecided.total() >= _PATIENCE
-        is_spent = work < 0 and (number >= _LEAST_INPUTS * effort or work < -_MOST_WORK)
+        is_spent = work < 0 and all(
+            work < -overdraft * effort or number >= inputs * effort
+            for overdraft, inputs in _OVERDRAFTS
+        )
         if is_hopeless or is_spent or time.process_time() > deadline:
             break
     tally.doubts_vacuity = (
