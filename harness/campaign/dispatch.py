@@ -1,6 +1,7 @@
 """Hands a plan's units to a pool, and decodes what comes back."""
 
 import itertools
+import sys
 import time
 from typing import TypeVar
 
@@ -21,10 +22,15 @@ from llconform.campaign.units import (
 )
 from llconform.cases.errors import CannotTest
 from llconform.cases.findings import Finding
+from llconform.reports.text import printable
 
 MOST_TRIES = 3
 _POLL = 0.2
 _WAIT_FOR_WORKERS = 120.0
+#: For a cluster's worker to build and start the implementation, or to ask old findings again.
+_PATIENCE = 1200.0
+#: One pool may serve several dispatchers in turn.
+_TICKETS = itertools.count()
 
 T = TypeVar("T")
 
@@ -34,7 +40,6 @@ class Dispatcher:
 
     def __init__(self, plan: Plan, pool: Pool) -> None:
         self.plan, self.pool = plan, pool
-        self._tickets = itertools.count()
         self._staffed = time.monotonic()
         self._refusal = ""
         self._fingerprints: list[str] = []
@@ -42,7 +47,7 @@ class Dispatcher:
         self._fingerprints = self.survey.fingerprints
 
     def submit(self, task: Task) -> int:
-        ticket = next(self._tickets)
+        ticket = next(_TICKETS)
         self.pool.submit(ticket, msgspec.json.encode(Unit(self.plan, task, self._fingerprints)))
         return ticket
 
@@ -56,6 +61,7 @@ class Dispatcher:
             if isinstance(result, Trouble) and result.is_foreign:
                 self._refusal = result.message
                 self.pool.exclude(ticket)
+                print(f"llconform: {printable(result.message)}, and is not used", file=sys.stderr)
         self._expect_workers()
         return results
 
@@ -68,15 +74,20 @@ class Dispatcher:
         while tries < MOST_TRIES:
             while not self.pool.has_room():
                 self.collect()
-            self.submit(task)
-            while not (results := self.collect()):
-                pass
-            if isinstance(result := results[0][1], kind):
+            if isinstance(result := self._awaited(self.submit(task)), kind):
                 return result
             if isinstance(result, Trouble) and not result.is_foreign:
                 raise result.as_error()
             tries += result is None
         raise CannotTest("workers die as they start; on a cluster, does each have llconform?")
+
+    def _awaited(self, ticket: int) -> Result | None:
+        deadline = time.monotonic() + _PATIENCE
+        while not (results := self.collect()):
+            if self.pool.is_remote and time.monotonic() > deadline:
+                self.pool.abandon(ticket)
+                return None
+        return results[0][1]
 
     def _expect_workers(self) -> None:
         if self.pool.workers():

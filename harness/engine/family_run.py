@@ -76,8 +76,7 @@ class FamilyRun:
         self._support = Support(self._suite, implementation.declaration)
         self._tallies = {each.id: Tally() for each in requirements}
         self._questions = {
-            each.operation: _Question(each.operation, Backoff(is_sparing))
-            for each in requirements
+            each.operation: _Question(each.operation, Backoff(is_sparing)) for each in requirements
         }
         for each in requirements:
             probe = Probe(implementation, each, oracle)

@@ -12,6 +12,11 @@ from llconform.campaign import cluster as cluster_module
 distributed = pytest.importorskip("distributed")
 
 FAULTY = fake("self-loop:wrong", limits={"cfg.blocks": 8})
+VERSIONED = """
+from llconform.adapters.reference.cfg import Reference
+class Library(Reference):
+    version = "VERSION"
+"""
 
 
 @pytest.fixture
@@ -19,10 +24,11 @@ def cluster(tmp_path_factory):
     """A scheduler and two workers on loopback, each in a folder of its own."""
     processes = []
 
-    def dask(*arguments):
+    def dask(*arguments, version="1"):
         command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
         command.append("--dashboard-address=127.0.0.1:0")
         folder = tmp_path_factory.mktemp("dask")
+        (folder / "versioned.py").write_text(VERSIONED.replace("VERSION", version))
         processes.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
         return folder / "scheduler.json"
 
@@ -30,8 +36,8 @@ def cluster(tmp_path_factory):
         announcement = dask("scheduler", "--port=0", "--scheduler-file=scheduler.json")
         wait_until(lambda: announcement.exists() and announcement.read_text().endswith("}"))
         address = json.loads(announcement.read_text())["address"]
-        for _ in range(2):
-            dask("worker", address, "--nthreads=1", "--no-nanny")
+        for version in "12":
+            dask("worker", address, "--nthreads=1", "--no-nanny", version=version)
         yield address, *processes
     finally:
         for process in processes:
@@ -59,6 +65,15 @@ def test_a_campaign_outlives_a_worker_and_resumes_after_its_scheduler(cli, clust
     assert finding["shrunk"]
     cli(*command, "--for=1s", "--jobs=1", status=1)
     assert [each["path"] for each in cli.report()["findings"]] == [finding["path"]]
+
+
+def test_a_worker_with_another_version_of_the_implementation_is_not_used(cli, cluster):
+    command = "fuzz", "py:versioned:Library", "--suite=cfg", "--for=10m", "--scheduler", cluster[0]
+    running = cli.start(*command)
+    assert any("another version or build" in line for line in running.stdout)
+    wait_until(lambda: cases_reported(cli))
+    running.terminate()
+    cli.finish(running, status=0)
 
 
 @pytest.fixture
