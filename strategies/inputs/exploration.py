@@ -18,7 +18,7 @@ from llconform.strategies.inputs.tracing import Observation, Step, Tracer
 from llconform.strategies.inputs.uses import instructions_reached_by
 
 #: The first inputs are tame, to learn the shapes of objects from runs that get far.
-_OPENING: Final = (Spread.TINY, Spread.SMALL, Spread.WIDE, Spread.SMALL)
+_OPENING: Final = (Spread.TINY, Spread.SMALL, Spread.MOSTLY_ZERO, Spread.WIDE, Spread.SMALL)
 _TINY: Final = (Spread.MOSTLY_ZERO, Spread.TINY)
 _TAME: Final = (*_TINY, Spread.SMALL, Spread.SMALL)
 _TRIES_PER_PURPOSE: Final = 2

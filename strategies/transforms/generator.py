@@ -28,6 +28,7 @@ from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import Function
 from llconform.strategies.cfg import generate_graph
 from llconform.strategies.choices import Choices, RandomChoices
+from llconform.strategies.inputs import inputs_for
 from llconform.strategies.programs import (
     PROGRAM_FEATURES,
     Options,
@@ -43,6 +44,9 @@ from llconform.strategies.transforms.trigger_patterns import TRIGGERS
 
 TERMINATORS: Final = ("switch", "indirectbr", "invoke", "callbr", "unreachable")
 _LAST_TO_ASSUME_VECTOR_ALIGNMENT: Final = 15
+#: Some programs also get inputs from the search: solved comparisons, aliasing, null and poison.
+_SEARCHED_SHARE: Final = 0.1
+_SEARCHED_INPUTS: Final = 6
 _ATTEMPTS: Final = 5
 #: More than a quick run gives to any pass.
 _MODULES_KEPT: Final = 128
@@ -135,13 +139,16 @@ class Source:
             with choices.part():
                 program = self._program(choices, options)
         module, inputs = program.module, tuple(map(input_of, program.inputs))
+        entry = cast(Function, module.get(profile.options.entry))
         if has_more_exits := choices.chance(profile.invariant_exits):
-            entry = cast(Function, module.get(profile.options.entry))
             add_invariant_exits(
                 choices, entry, at_header=profile.at_header, switches="switch" in features
             )
-        case = Transformation.of(module, version, inputs=inputs, pipeline="")
-        return case.remember(module, case.behaviours if has_more_exits else [*program.behaviours])
+        is_searched = bool(inputs) and choices.chance(_SEARCHED_SHARE)
+        found = inputs_for(entry, version, choices, _SEARCHED_INPUTS) if is_searched else []
+        case = Transformation.of(module, version, inputs=(*inputs, *found), pipeline="")
+        is_known = not (has_more_exits or found)
+        return case.remember(module, [*program.behaviours] if is_known else case.behaviours)
 
     def _program(self, choices: Choices, options: Options) -> Program:
         for _ in range(_ATTEMPTS):
