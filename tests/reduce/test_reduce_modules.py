@@ -105,7 +105,7 @@ def test_an_overflow_in_any_type_ends_in_a_usual_one(type, one, argument):
 )
 def test_a_lost_store_to_any_object_ends_in_a_buffer(pointer, definition):
     body = f"{definition}\nstore float 2.0, ptr {pointer}\n%v = load float, ptr {pointer}"
-    text = f"@p = global [2 x float] zeroinitializer\ndefine float @main() {{\n{body}\nret float %v\n}}"
+    text = f"@p = global i64 0\ndefine float @main() {{\n{body}\nret float %v\n}}"
     case = minimised(text, (), lambda text: text.replace("  store", "; store"))
     assert [op.opcode for op in case.shared_module.instructions()] == ["store", "ret"]
     assert [type(each) for each in case.inputs[0]] == [Buffer]
