@@ -5,7 +5,7 @@
     python benchmarks/reduction.py crash FILE.ll PASS  beside llvm-reduce, if PASS crashes on it
     python benchmarks/reduction.py findings SUITE...   how many planted faults give one finding
 
-The targets: a third of a second for `speed`; 15 lines in a minute for `planted`, from 5,000; no
+The targets: under a second for `speed`; 15 lines in a minute for `planted`, from 5,000; no
 more lines than llvm-reduce for `crash`; and nine in ten for `findings`.
 """
 

@@ -125,7 +125,12 @@ class Miscompilation:
         module = blocks_as_functions(judge.before.module, changed, case.llvm_version)
         blocks = structs.replace(case, text=print_module(module, case.llvm_version), inputs=())
         is_valid = checking.check_text(blocks.text, case.llvm_version).module is not None
-        return (self.search(blocks) if is_valid else None) or self._search(case, judge, 1)
+        of_blocks = self._judge(blocks) if is_valid else None
+        return (
+            self._search(blocks, of_blocks, _GLANCE)
+            or self._search(blocks, of_blocks, 1, _SECONDS_TO_GLANCE)
+            or self._search(case, judge, 1)
+        )
 
     def _search(
         self, case: Transformation, judge: Judge | None, effort: float, seconds: float = inf
@@ -133,7 +138,7 @@ class Miscompilation:
         """In any function, the smallest first: a caller also shows what is wrong in its callee."""
         if judge is None:
             return None
-        deadline, judge = time.process_time() + seconds, replace(judge, effort=effort)
+        deadline, judge = time.process_time() + seconds, replace(judge, effort=effort, memo={})
         for name, function in sorted(
             definitions(judge.before).items(), key=lambda it: _size(it[1])
         ):
