@@ -33,4 +33,9 @@ def _pruning(rule: Rule, may_be_poison: Collection[Value]) -> Rule:
 def run_and_prune_flags(b: ProgramBuilder, inputs: Sequence[Sequence[Argument]]) -> list[Behaviour]:
     """The behaviour on each input. Flags are removed from the module on the way."""
     rules = {**RULES, **{name: _pruning(RULES[name], b.may_be_poison) for name in _WITH_FLAGS}}
-    return [run(b.module, b.options.entry, each, version=b.version, rules=rules) for each in inputs]
+    # While Hypothesis shrinks, the inputs are mostly equal.
+    behaviours = {
+        input: run(b.module, b.options.entry, input, version=b.version, rules=rules)
+        for input in dict.fromkeys(map(tuple, inputs))
+    }
+    return [behaviours[tuple(each)] for each in inputs]

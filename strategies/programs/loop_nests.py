@@ -1,7 +1,7 @@
 """The CFGs of structured code: loop nests with branches, breaks and early returns."""
 
 from llconform.strategies.cfg.regions import Blocks
-from llconform.strategies.choices import Choices
+from llconform.strategies.choices import Choices, Weighted
 
 
 def loop_nest(
@@ -30,7 +30,8 @@ class _Nest:
         self._size = choices.between(min(4, max_blocks), max_blocks)
         self._max_depth = max_depth
         self._switches = switches
-        self._rotated = rotated
+        # Rotated comes first, as the simplest: it needs no block for its body.
+        self._rotated = Weighted([(percent := round(100 * rotated), True), (100 - percent, False)])
         self._graph: list[list[int]] = [[]]
         #: The latch and the exit of each loop around the point of writing.
         self._loops: list[tuple[int, int]] = []
@@ -63,7 +64,7 @@ class _Nest:
         choices = self._choices
         header, latch, after = self._new(), self._new(), self._new()
         self._branch(block, header, *[after] * choices.chance(0.2))
-        if choices.chance(self._rotated):
+        if choices.weighted(self._rotated):
             body = header
             self._branch(latch, header, after)
         else:
