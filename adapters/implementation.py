@@ -61,7 +61,7 @@ class Implementation(ABC):
         self.supervision = supervision
         self.timeout = supervision.timeout
         #: How often it has had to be stopped or started again, which is what makes a case costly.
-        self.losses = 0
+        self.restarts = 0
         #: The operations that have been found to hang.
         self.hanging: set[str] = set()
 

@@ -73,7 +73,7 @@ class InProcess(Implementation):
                 signal.setitimer(signal.ITIMER_PROF, seconds)
                 replies.append(call(handler, case))
         except _Overdue:
-            self.losses += 1
+            self.restarts += 1
             if len(replies) < len(cases):
                 detail = f"no answer in {seconds:g} s"
                 replies.append(NoAnswer(Outcome.TIMEOUT, detail, restarted=True))

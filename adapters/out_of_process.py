@@ -111,7 +111,7 @@ class OutOfProcess(Implementation):
         return self._child
 
     def _give_up(self, child: Child, trouble: NoReply | protocol.Garbled) -> NoAnswer:
-        self.losses += 1
+        self.restarts += 1
         stderr = child.recent_stderr()
         self._stop()
         detail = f"{trouble}\nits stderr:\n{abridged(stderr)}" if stderr else str(trouble)

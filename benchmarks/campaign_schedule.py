@@ -17,10 +17,10 @@ import msgspec
 from fault_rates import Rates, measure
 
 from llconform.adapters.launch import launch
-from llconform.campaign.behaviours import Behaviours
 from llconform.campaign.schedule import Arm, Schedule, Slice
 from llconform.cases.declaration import Support
 from llconform.cases.vocabularies import suite_of
+from llconform.engine.feature_coverage import FeatureCoverage
 from llconform.engine.sources import nth_case
 from llconform.settings import Settings
 from llconform.suites.catalogue import by_family
@@ -36,10 +36,10 @@ class Novelty:
         with launch(SETTINGS.implementation, SETTINGS.suites, SETTINGS.supervision) as llvm:
             self._supports = {suite: Support(suite, llvm.declaration) for suite in SETTINGS.suites}
         self._seed = seed
-        self._seen: dict[str, Behaviours] = defaultdict(Behaviours)
+        self._seen: dict[str, FeatureCoverage] = defaultdict(FeatureCoverage)
 
     def of(self, cases: Slice) -> int:
-        family, met = FAMILIES[cases.arm.family], Behaviours()
+        family, met = FAMILIES[cases.arm.family], FeatureCoverage()
         suite = suite_of(family.name)
         for index in range(cases.start, cases.stop):
             case = nth_case(family, self._supports[suite], self._seed, index)
@@ -58,7 +58,7 @@ def mean_waits(
         cases = schedule.next(limit - clock)
         family, count = cases.arm.family, cases.stop - cases.start
         seconds = count * rates.seconds_per_case[family]
-        schedule.finish(cases, seconds, novelty.of(cases) if novelty else 0, losses=0)
+        schedule.finish(cases, seconds, novelty.of(cases) if novelty else 0, restarts=0)
         clock += seconds
         for fault in unfound:
             waits[fault] += unfound[fault] * seconds

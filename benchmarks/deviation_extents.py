@@ -9,13 +9,13 @@ from collections import defaultdict
 from contextlib import closing
 from importlib.metadata import version
 
-from llconform.campaign.local import LocalPool
-from llconform.campaign.units import Plan
 from llconform.certification import Certification
 from llconform.corpus.known import DEVIATIONS, Extent, read_known
 from llconform.corpus.known_editing import edit_known
 from llconform.settings import Settings, chosen_jobs
 from llconform.triage.extents import Extents, to_record
+from llconform.workers.local import LocalPool
+from llconform.workers.units import Plan
 
 
 def _rate(extent: Extent) -> float:

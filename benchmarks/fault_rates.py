@@ -18,8 +18,6 @@ from planted import SUITES_WITH_FAULTS, faults_of
 from llconform.adapters.implementation import Supervision
 from llconform.adapters.in_process import InProcess
 from llconform.adapters.reference import WholeReference
-from llconform.campaign.units import Plan, Search, Survey, Surveyed
-from llconform.campaign.worker import Worker
 from llconform.cases.case import Case
 from llconform.cases.declaration import Support
 from llconform.cases.findings import Finding, Origin
@@ -28,12 +26,14 @@ from llconform.engine.family_run import FamilyRun
 from llconform.engine.judge import Failure
 from llconform.engine.oracle import Oracle
 from llconform.engine.probe import Probe
-from llconform.engine.run import Run
+from llconform.engine.runner import Runner
 from llconform.engine.sources import CaseSource, nth_case
 from llconform.settings import Settings
 from llconform.suites.catalogue import by_family
 from llconform.suites.requirement import Requirement
 from llconform.triage.budget import Budget
+from llconform.workers.units import Plan, Search, Survey, Surveyed
+from llconform.workers.worker import Worker
 
 _PACING_SECONDS = 0.15
 _ENOUGH_HITS = 20
@@ -89,7 +89,7 @@ class _Hits:
         return failure.as_finding(origin)
 
 
-def _hits(run: Run, requirements: Sequence[Requirement[Any, Any]], cases: list[Case]) -> int:
+def _hits(run: Runner, requirements: Sequence[Requirement[Any, Any]], cases: list[Case]) -> int:
     failed = _Hits()
     if tested := [each for each in requirements if not run.why_untested(each)]:
         FamilyRun(tested, run.implementation, Oracle(), failed).feed(
@@ -108,7 +108,7 @@ def _chances(
         f: each for f, each in by_family(settings.requirements()).items() if f.name in paces
     }
     runs = {
-        f"{suite} {fault}": Run(InProcess(adapter(), Supervision(timeout=0.3)), settings)
+        f"{suite} {fault}": Runner(InProcess(adapter(), Supervision(timeout=0.3)), settings)
         for fault, adapter in faults_of(suite).items()
     }
     hits: dict[str, Counter[str]] = {fault: Counter() for fault in runs}

@@ -25,7 +25,7 @@ from llconform.adapters.launch import launch
 from llconform.adapters.llvm.installs import find_llvm
 from llconform.cases import verify
 from llconform.cases.outcomes import NoAnswer
-from llconform.reference.ir.checking import Checked, Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, Checked, check_text
 
 MEMORY = 2 << 30
 #: For one module. Some make LLVM loop for ever.
@@ -58,10 +58,10 @@ def main() -> int:
     llvm, tally = find_llvm(str(options.llvm)), Counter[str]()
     with launch(f"llvm:{options.llvm}", ["verify"], Supervision(timeout=SECONDS)) as driver:
         for text, checked in islice(mutants(options.llvm, Random(options.seed)), options.count):
-            if checked.verdict is Verdict.UNSUPPORTED:
+            if checked.verdict is Acceptance.UNSUPPORTED:
                 tally["unsupported"] += 1
                 continue
-            is_valid = checked.verdict is Verdict.VALID
+            is_valid = checked.verdict is Acceptance.VALID
             case = verify.MODULE.case_type(text=text, llvm_version=options.llvm)
             answer = driver.ask_one(verify.MODULE, case)
             if isinstance(answer, NoAnswer) or answer.valid != is_valid:

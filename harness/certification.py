@@ -7,9 +7,6 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from llconform.campaign.dispatch import Dispatcher
-from llconform.campaign.local import LocalPool
-from llconform.campaign.units import Certify, Found, Plan, Searched, Trouble, decode_result
 from llconform.cases.case import DIGEST_SIZE
 from llconform.cases.findings import Cause, Finding
 from llconform.cases.vocabularies import suite_of
@@ -20,6 +17,9 @@ from llconform.reports.summary import subject
 from llconform.suites.catalogue import by_family
 from llconform.triage.extents import Extents, pooled, with_growth
 from llconform.triage.ledger import Ledger, merged
+from llconform.workers.dispatch import Dispatcher
+from llconform.workers.local import LocalPool
+from llconform.workers.units import Certify, Found, Plan, Searched, Trouble, decode_result
 
 
 class Certification:

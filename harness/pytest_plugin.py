@@ -16,7 +16,7 @@ from llconform.cases.findings import Finding, Origin
 from llconform.cases.outcomes import FAILURES, Level, Outcome
 from llconform.engine import hypothesis_cases
 from llconform.engine.properties import properties
-from llconform.engine.run import Run
+from llconform.engine.runner import Runner
 from llconform.engine.sources import CaseSource
 from llconform.engine.tally import requirement_results
 from llconform.reports.findings import describe
@@ -64,7 +64,7 @@ def pytest_configure(config: pytest.Config) -> None:
         if option.llconform_impl or settings.known:
             with launch(settings.implementation, settings.suites) as implementation:
                 smoke_test(implementation, settings.suites)
-                Run(implementation, settings)
+                Runner(implementation, settings)
     except UsageError as error:
         raise pytest.UsageError(printable(str(error))) from None
     except CannotTest as error:
@@ -129,7 +129,7 @@ class _Tested(NamedTuple):
 class _Results:
     """A family runs when the first of its requirements does, for all that are selected."""
 
-    def __init__(self, run: Run, selected: list[Requirement[Any, Any]]) -> None:
+    def __init__(self, run: Runner, selected: list[Requirement[Any, Any]]) -> None:
         self.run = run
         self._selected = by_family(selected)
         self._whole = by_family(requirements_of(run.settings.suites, (), run.settings.corpus))
@@ -175,7 +175,7 @@ def _llconform_results(request: pytest.FixtureRequest) -> Iterator[_Results]:
         if isinstance(item, pytest.Function) and "conformance" in item.fixturenames
     ]
     with launch(settings.implementation, settings.suites, settings.supervision) as implementation:
-        yield _Results(Run(implementation, settings), selected)
+        yield _Results(Runner(implementation, settings), selected)
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from llconform.cases.ir_text import IRText
 from llconform.cases.verify.candidate import Candidate
 from llconform.cases.verify.diagnosis import diagnose
+from llconform.cases.verify.fixtures import fixtures_of
 from llconform.cases.verify.rules import group_of
-from llconform.cases.verify.specimens import specimens_of
 from llconform.reduce.cases import Stage, plain_stage, reduces_in_stages
 from llconform.reduce.ir import module_stages
 from llconform.reduce.ir.complexity import Complexity
@@ -23,7 +23,7 @@ def simplest_fixtures(rule: str, version: int) -> tuple[str, ...]:
     group = group_of(rule)
     texts = {
         each.text(version)
-        for each in (specimens_of(group) if group else ())
+        for each in (fixtures_of(group) if group else ())
         if each.rule == rule and each.breaks_rule and version in each.versions
     }
     return tuple(sorted(texts, key=lambda it: Complexity(IRText(text=it, llvm_version=version))))

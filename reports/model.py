@@ -18,14 +18,18 @@ NEARLY_ALL = 0.9
 _FEW = 5
 
 
-class Verdict(StrEnum):
+class Conformance(StrEnum):
     CONFORMS = "conforms"
     DOES_NOT_CONFORM = "does not conform"
     COULD_NOT_TEST = "could not test"
 
     @property
     def exit_status(self) -> int:
-        return {Verdict.CONFORMS: 0, Verdict.DOES_NOT_CONFORM: 1, Verdict.COULD_NOT_TEST: 3}[self]
+        return {
+            Conformance.CONFORMS: 0,
+            Conformance.DOES_NOT_CONFORM: 1,
+            Conformance.COULD_NOT_TEST: 3,
+        }[self]
 
 
 class RequirementResult(Struct, kw_only=True):
@@ -131,7 +135,7 @@ class Changes(Struct, kw_only=True):
 
 
 class Report(RunDetails, kw_only=True):
-    verdict: Verdict
+    verdict: Conformance
     #: False if a certification was interrupted.
     complete: bool = True
     #: Inputs answered, each counted once however many requirements check it.
@@ -149,17 +153,17 @@ class Report(RunDetails, kw_only=True):
 
 def verdict_of(
     requirements: list[RequirementResult], stale: Iterable[StaleEntry], complete: bool = True
-) -> Verdict:
+) -> Conformance:
     outcomes = {each.outcome for each in requirements}
     if outcomes.intersection(FAILURES):
-        return Verdict.DOES_NOT_CONFORM
+        return Conformance.DOES_NOT_CONFORM
     if (
         not complete
         or Outcome.ADAPTER_ERROR in outcomes
         or outcomes <= {Outcome.UNSUPPORTED}
         or any(each.is_unjudgeable for each in requirements)
     ):
-        return Verdict.COULD_NOT_TEST
+        return Conformance.COULD_NOT_TEST
     if any(not entry.is_deviation for entry in stale):
-        return Verdict.DOES_NOT_CONFORM
-    return Verdict.CONFORMS
+        return Conformance.DOES_NOT_CONFORM
+    return Conformance.CONFORMS

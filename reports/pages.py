@@ -9,7 +9,7 @@ from llconform.cases.case import parted_census
 from llconform.cases.outcomes import Level
 from llconform.reports import findings, summary, text
 from llconform.reports.drawing import draw
-from llconform.reports.model import Report, Verdict
+from llconform.reports.model import Conformance, Report
 from llconform.reports.plot import plot
 
 
@@ -44,14 +44,18 @@ def html_page(report: Report, out: Path) -> str:
 def badge_svg(report: Report) -> str:
     """Green only when all that was asked of the named suites was tested, and passed."""
     words, colour = str(report.verdict), "#6e7781"
-    if report.verdict is Verdict.DOES_NOT_CONFORM:
+    if report.verdict is Conformance.DOES_NOT_CONFORM:
         colour = "#cf222e"
-    elif report.verdict is Verdict.CONFORMS:
+    elif report.verdict is Conformance.CONFORMS:
         known, scope = summary.known_count(report), summary.scope(report)
         words = f"{report.level}: {scope}" + (f"; {known} known" if known else "")
         colour = "#9a6700" if known or "(" in scope else "#1a7f37"
     if not report.complete:
         words += " (incomplete)"
-    if report.campaign and report.campaign.against and report.verdict is not Verdict.COULD_NOT_TEST:
-        words = "agrees" if report.verdict is Verdict.CONFORMS else "differs"
+    if (
+        report.campaign
+        and report.campaign.against
+        and report.verdict is not Conformance.COULD_NOT_TEST
+    ):
+        words = "agrees" if report.verdict is Conformance.CONFORMS else "differs"
     return _templates().get_template("badge.svg.j2").render(text=words, colour=colour)

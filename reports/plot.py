@@ -1,4 +1,4 @@
-"""Lays out a campaign's behaviours and findings over time, for the page."""
+"""Lays out a campaign's coverage and findings over time, for the page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

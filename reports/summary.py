@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from llconform.cases.declaration import Support
 from llconform.cases.outcomes import FAILURES, Level, Outcome
 from llconform.cases.vocabularies import SUITES
-from llconform.reports.model import UNIMPLEMENTED, Report, RequirementResult, Verdict
+from llconform.reports.model import UNIMPLEMENTED, Conformance, Report, RequirementResult
 from llconform.reports.text import counted, named, printable
 
 _MOST_UNDECIDED = 6
@@ -115,9 +115,9 @@ def headline(report: Report) -> str:
 def _verdict_in_words(report: Report) -> str:
     name, known = subject(report), known_count(report)
     against = printable(report.campaign.against or "") if report.campaign else ""
-    if report.verdict is Verdict.COULD_NOT_TEST:
+    if report.verdict is Conformance.COULD_NOT_TEST:
         return f"Could not test {name}: {_why_no_verdict(report)}"
-    if report.verdict is Verdict.CONFORMS:
+    if report.verdict is Conformance.CONFORMS:
         aside = f", but for {counted(known, 'known failure')}" if known else ""
         holds = f"agrees with {against}" if against else "conforms"
         return f"{name} {holds} at level {report.level} in {scope(report)}{aside}"

@@ -11,16 +11,16 @@ from rich.text import Text
 from llconform.cases.outcomes import Level
 from llconform.cases.vocabularies import suite_of
 from llconform.reports import findings, summary
-from llconform.reports.model import Report, Verdict
+from llconform.reports.model import Conformance, Report
 from llconform.reports.text import counted, printable
 
 _MOST_IN_FULL = 5
 _MOST_KINDS = 15
 _STATE_STYLES = {"pass": "green", "partial": "yellow", "fail": "bold red", "untested": "dim"}
 _VERDICT_STYLES = {
-    Verdict.CONFORMS: "bold green",
-    Verdict.DOES_NOT_CONFORM: "bold red",
-    Verdict.COULD_NOT_TEST: "bold yellow",
+    Conformance.CONFORMS: "bold green",
+    Conformance.DOES_NOT_CONFORM: "bold red",
+    Conformance.COULD_NOT_TEST: "bold yellow",
 }
 
 

@@ -25,7 +25,7 @@ from llconform.strategies.arguments import checked_names
 from llconform.strategies.choices import Choices, strategy
 from llconform.strategies.feature_examples import examples
 from llconform.strategies.gep.addresses import gep_case
-from llconform.strategies.gep.terrain import Terrain
+from llconform.strategies.gep.context import GepContext
 from llconform.strategies.ir import generate_module
 
 if TYPE_CHECKING:
@@ -159,8 +159,8 @@ def address_case(choices: Choices, features: Collection[str], version: int) -> B
     """A function that returns a getelementptr, so that a builder must know the result's type."""
     shapes = ("variable-index", "narrow-index", "negative-index", "no-indices")
     vectors = ("vector-index", "vector-of-pointers", "lane-index") if "vector" in features else ()
-    terrain = Terrain(choices, {*features, *shapes, *vectors}, version)
-    module = read_module(gep_case(terrain, max_size=5).meant_for(version).ir(), version)
+    context = GepContext(choices, {*features, *shapes, *vectors}, version)
+    module = read_module(gep_case(context, max_size=5).meant_for(version).ir(), version)
     (function,) = module.functions
     address, end = function.entry
     address.name = ""

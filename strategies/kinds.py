@@ -20,7 +20,7 @@ from llconform.strategies.cfg import generate_graph
 from llconform.strategies.choices import Choices
 from llconform.strategies.gep import GEP_FEATURES
 from llconform.strategies.gep.addresses import gep_case
-from llconform.strategies.gep.terrain import Terrain
+from llconform.strategies.gep.context import GepContext
 from llconform.strategies.invalid import generate_invalid_module
 from llconform.strategies.layouts import data_layout
 from llconform.strategies.ppc.generators import Generator
@@ -70,7 +70,7 @@ def _cfg(choices: Choices, _: int) -> str:
 
 
 def _gep(choices: Choices, version: int) -> str:
-    return gep_case(Terrain(choices, GEP_FEATURES, version)).meant_for(version).ir()
+    return gep_case(GepContext(choices, GEP_FEATURES, version)).meant_for(version).ir()
 
 
 def _alone(value: Function | GlobalVariable, version: int) -> str:

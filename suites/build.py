@@ -10,7 +10,7 @@ from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM, OLDEST_LLVM
 from llconform.cases.declaration import Support
 from llconform.cases.ir_text import Feature, difference, with_needs
 from llconform.cases.outcomes import Level
-from llconform.reference.ir.checking import Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, check_text
 from llconform.reference.ir.model import Module, Named
 from llconform.reference.ir.reader import read_module
 from llconform.strategies.build import address_case, examples_by_feature, generate_build_case
@@ -43,7 +43,7 @@ _WIDE: Final = (
 
 def _read_answer(case: BuildCase, answer: Built) -> Module:
     checked = check_text(answer.text, case.llvm_version)
-    if checked.verdict is Verdict.UNSUPPORTED:
+    if checked.verdict is Acceptance.UNSUPPORTED:
         raise Inconclusive
     if checked.module is None:
         line = f": {checked.location.source_line.strip()}" if checked.location else ""

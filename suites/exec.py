@@ -1,6 +1,6 @@
 """What running a function must give: one operation at a time, then in whole programs.
 
-Every case is fully defined, so all but the corners, which use LLVM's own hints, is `core`. Only
+Every case is fully defined, so all but the edge cases, which use LLVM's own hints, is `core`. Only
 padding, and which NaN a result is, are left open.
 """
 
@@ -19,13 +19,13 @@ from llconform.cases.outcomes import Level
 from llconform.reference.ir.execution import reals
 from llconform.reference.ir.model import FloatType
 from llconform.reference.ir.model.opcodes import FLOAT_PREDICATES, INTEGER_PREDICATES
-from llconform.strategies import corners, refinement_pairs
+from llconform.strategies import edge_cases, refinement_pairs
 from llconform.strategies.choices import Choices, RandomChoices
-from llconform.strategies.exec import classic, generate_execution, generate_lone_operation
-from llconform.strategies.exec.classics import CLASSICS
+from llconform.strategies.exec import fixture_case, generate_execution, generate_single_instruction
+from llconform.strategies.exec.fixtures import FIXTURES
 from llconform.strategies.programs import Options
-from llconform.strategies.programs.recipes import RECIPES
-from llconform.suites.corners import corner_family
+from llconform.strategies.programs.statements import STATEMENT_KINDS
+from llconform.suites.edge_cases import edge_case_family
 from llconform.suites.requirement import (
     Declined,
     Family,
@@ -105,8 +105,8 @@ class _Topic(NamedTuple):
     name: str
     statement: str
     needs: str = ""
-    #: The recipes that its cases are one of, or for programs those that they favour.
-    recipes: str = ""
+    #: The statements that its cases are one of, or for programs those that they favour.
+    statements: str = ""
 
 
 def _each(pattern: str, words: str) -> str:
@@ -117,7 +117,7 @@ _OPERATIONS: Final = (
     _Topic(
         "integer.arithmetic",
         "Sums, differences, products and bitwise operations wrap to the width of their type.",
-        recipes="add sub mul and or xor",
+        statements="add sub mul and or xor",
     ),
     _Topic(
         "integer.division",
@@ -128,17 +128,17 @@ _OPERATIONS: Final = (
     _Topic(
         "integer.shifts",
         "Shifts fill with zeros, except that `ashr` fills with the sign.",
-        recipes="shl lshr ashr",
+        statements="shl lshr ashr",
     ),
     _Topic(
         "integer.comparisons",
         "`icmp` reads its operands as its predicate says, and `select` picks by the result.",
-        recipes="select " + _each("icmp:{}", " ".join(INTEGER_PREDICATES)),
+        statements="select " + _each("icmp:{}", " ".join(INTEGER_PREDICATES)),
     ),
     _Topic(
         "integer.casts",
         "`trunc` keeps the low bits, `zext` adds zeros and `sext` copies the sign.",
-        recipes="trunc zext sext",
+        statements="trunc zext sext",
     ),
     _Topic(
         "integer.intrinsics",
@@ -267,7 +267,7 @@ _PROGRAMS: Final = (
 )
 #: What a program about one topic may use beside its needs.
 _BACKGROUND: Final = frozenset({"flags", "pointer"})
-#: The weight that its favoured recipes share, which is about that of all the others.
+#: The weight that its favoured statements share, which is about that of all the others.
 _FAVOUR: Final = 600
 
 
@@ -277,11 +277,11 @@ def _options(support: Support, needs: str = "") -> Options:
 
 
 def _operation_family(topic: _Topic) -> Family[Execution]:
-    names = topic.recipes.split()
+    names = topic.statements.split()
 
     def generate(choices: Choices, support: Support) -> Execution:
         options = replace(_options(support, topic.needs), inputs=32)
-        return generate_lone_operation(choices, options, names)
+        return generate_single_instruction(choices, options, names)
 
     def examples(support: Support) -> Iterator[Execution]:
         """Each operation a few times, the first with plain types."""
@@ -289,14 +289,16 @@ def _operation_family(topic: _Topic) -> Family[Execution]:
         plain = replace(options, features=options.require, inputs=20)
         for index, name in enumerate(names):
             for turn, each in enumerate((plain, options, options)[: 2 + (len(names) < 10)]):
-                yield generate_lone_operation(RandomChoices(f"{name} {index} {turn}"), each, [name])
+                yield generate_single_instruction(
+                    RandomChoices(f"{name} {index} {turn}"), each, [name]
+                )
 
     def with_each_kind_of_type(support: Support, profile: Profile) -> Iterator[Execution]:
         kinds = ("exotic-float",) if "float" in topic.needs else ("odd-integer", "wide-integer")
         for name, kind in product(names, (*kinds, "vector")):
             if kind in support.features:
                 options = replace(_options(support, f"{topic.needs} {kind}"), inputs=20)
-                yield generate_lone_operation(RandomChoices(f"{name} {kind}"), options, [name])
+                yield generate_single_instruction(RandomChoices(f"{name} {kind}"), options, [name])
 
     return Family(
         f"exec.{topic.name}",
@@ -312,8 +314,8 @@ def _operation_family(topic: _Topic) -> Family[Execution]:
 
 def _program_family(topic: _Topic) -> Family[Execution]:
     is_about_control = topic.name.startswith("control.")
-    names = topic.recipes.split()
-    weights = {name: _FAVOUR // len(names) // RECIPES[name].weight for name in names}
+    names = topic.statements.split()
+    weights = {name: _FAVOUR // len(names) // STATEMENT_KINDS[name].weight for name in names}
 
     def options_for(support: Support) -> Options:
         options = _options(support, topic.needs)
@@ -329,8 +331,8 @@ def _program_family(topic: _Topic) -> Family[Execution]:
         return generate_execution(choices, options_for(support))
 
     def examples(support: Support) -> Iterator[Execution]:
-        if topic.name in CLASSICS:
-            yield classic(topic.name, support.llvm_version)
+        if topic.name in FIXTURES:
+            yield fixture_case(topic.name, support.llvm_version)
         for turn in range(3):
             choices = RandomChoices(f"{topic.name} {turn}")
             yield generate_execution(choices, options_for(support), portable=True)
@@ -379,11 +381,11 @@ def programs_leave_their_memory(case: Execution, answer: Runs, expected: Runs) -
     _has_right_memory(case, answer, expected)
 
 
-_corners: Final = corner_family("exec.corners", corners.executions)
+_edge_cases: Final = edge_case_family("exec.corners", edge_cases.executions)
 
 
-@suite.requirement("exec.corners", Level.EXACT, RUN, _corners)
-def corners_give_their_results(case: Execution, answer: Runs, expected: Runs) -> None:
+@suite.requirement("exec.corners", Level.EXACT, RUN, _edge_cases)
+def edge_cases_give_their_results(case: Execution, answer: Runs, expected: Runs) -> None:
     """A program that only just satisfies its attributes, or computes with bits that are left open,
     gives the right value in every bit that is not.
     """

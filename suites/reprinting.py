@@ -9,7 +9,7 @@ from typing import Final
 
 from llconform.cases.ir_text import difference
 from llconform.cases.ir_text.tokens import sites
-from llconform.reference.ir.checking import Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, check_text
 from llconform.reference.ir.model import EMPTY_ATTRIBUTE_LIST, Function, Module
 from llconform.reference.ir.model.opcodes import FLOAT_PREDICATES, INTEGER_PREDICATES, OPCODES
 from llconform.reference.ir.verifier.signatures import intrinsic_named
@@ -34,7 +34,7 @@ def check_reprint(source: str, printed: str, version: int) -> str:
     assert expected is not None
     if reread.module is None:
         problem = f"what it prints is {reread.verdict}: {reread.message}"
-        if reread.verdict is Verdict.INVALID:
+        if reread.verdict is Acceptance.INVALID:
             raise Mismatch("reprint.invalid", problem, source, printed)
         raise Inconclusive(problem)
     actual = reread.module

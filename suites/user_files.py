@@ -13,7 +13,7 @@ from llconform.cases.outcomes import Level
 from llconform.cases.stored import reading
 from llconform.cases.text import Reprinted, Source
 from llconform.cases.verify import Candidate
-from llconform.reference.ir.checking import Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, check_text
 from llconform.suites.reprinting import check_reprint
 from llconform.suites.requirement import Family, Mismatch, Profile, Requirement, Suite
 
@@ -52,10 +52,10 @@ def _files(corpus: tuple[str, ...], version: int) -> _Files:
             files.unjudged.append(name)
             continue
         verdict = check_text(text, version).verdict
-        if verdict is Verdict.UNSUPPORTED:
+        if verdict is Acceptance.UNSUPPORTED:
             files.unjudged.append(name)
         else:
-            (files.valid if verdict is Verdict.VALID else files.invalid)[name] = text
+            (files.valid if verdict is Acceptance.VALID else files.invalid)[name] = text
     return files
 
 

@@ -14,11 +14,11 @@ from typing import Final
 from llconform.cases.declaration import Support
 from llconform.cases.outcomes import Level
 from llconform.cases.verify import MODULE, Candidate, Verdict
+from llconform.cases.verify.fixtures import Fixture, fixtures_of
 from llconform.cases.verify.fragments import module_text
 from llconform.cases.verify.rules import GROUPS, STATEMENTS
-from llconform.cases.verify.specimens import Fixture, specimens_of
 from llconform.reference.ir.model.versions import ALWAYS, RELEASES
-from llconform.strategies import corners
+from llconform.strategies import edge_cases
 from llconform.strategies.choices import Choices, Weighted
 from llconform.strategies.feature_examples import EDGE_CASE, examples_for
 from llconform.strategies.invalid.generator import generate_candidate, usable_fixtures
@@ -26,7 +26,7 @@ from llconform.strategies.invalid.neighbours import valid_neighbours
 from llconform.strategies.invalid.scale_tests import SCALE_TESTS
 from llconform.strategies.invalid.setting import Setting
 from llconform.strategies.invalid.variants import variants
-from llconform.suites.corners import corner_family
+from llconform.suites.edge_cases import edge_case_family
 from llconform.suites.requirement import Controls, Family, Mismatch, Profile, Requirement, Suite
 
 suite = Suite("verify")
@@ -178,7 +178,7 @@ def _add_group(group: str) -> None:
         )
     )
     is_accepted = _is_sound if group == "debug-info" else attrgetter("valid")
-    breaking = [each for each in specimens_of(group) if each.breaks_rule]
+    breaking = [each for each in fixtures_of(group) if each.breaks_rule]
     for rule in dict.fromkeys(each.rule for each in breaking):
         versions = [each.versions for each in breaking if each.rule == rule]
         suite.add(
@@ -222,7 +222,7 @@ def each_keyword_is_accepted(_case: Candidate, answer: Verdict) -> None:
 
 
 _edge_cases: Final = replace(
-    corner_family("verify.corners", corners.candidates),
+    edge_case_family("verify.corners", edge_cases.candidates),
     exhaustive=lambda support, _: _examples(support, True),
     feature_examples=_feature_examples,
 )

@@ -13,10 +13,10 @@ from ir.snippet_files import FILES, snippets_in
 from llconform.adapters import protocol
 from llconform.cases.declaration import Support
 from llconform.cases.outcomes import NoAnswer
-from llconform.cases.verify.specimens import specimens_of
+from llconform.cases.verify.fixtures import fixtures_of
 from llconform.cases.vocabularies import SUITES, vocabulary
 from llconform.corpus.golden_files import BUNDLED, GoldenFile
-from llconform.reference.ir.checking import Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, check_text
 from llconform.reference.ir.layout.data_layout import DataLayout
 from llconform.reference.ir.layout.specifications import DataLayoutError
 from llconform.reference.ir.model import types
@@ -37,13 +37,13 @@ _SIZED = [*_SCALARS, *(types.VectorType(each, 3) for each in _SCALARS), types.St
 def text_gets_a_verdict(source, version):
     """A refusal has a message and a place. A valid text is printed as one that is valid too."""
     checked = check_text(source, version)
-    if checked.verdict is Verdict.VALID:
+    if checked.verdict is Acceptance.VALID:
         with room_for_large_modules():
             printed = print_module(checked.module, version)
         again = check_text(to_bytes(printed), version)
         # Variables are printed before functions, and so LLVM 14 cannot read its own text either.
         if "'dso_local_equivalent' of a later function" not in again.message:
-            assert again.verdict is not Verdict.INVALID, again.message
+            assert again.verdict is not Acceptance.INVALID, again.message
     else:
         assert checked.message
         assert checked.location.column <= len(checked.location.source_line) + 2  # A CR is cut.
@@ -90,17 +90,17 @@ def greeting_is_garbled_or_usable(line):
 
 @cache
 def sample_texts(version):
-    """The reader's snippets, and a specimen on each side of each of the verifier's rules."""
-    folder = files("llconform.cases.verify.specimens")
+    """The reader's snippets, and a fixture on each side of each of the verifier's rules."""
+    folder = files("llconform.cases.verify.fixtures")
     groups = sorted(Path(each.name).stem for each in folder.iterdir() if each.name.endswith(".txt"))
-    specimens = {
+    fixtures = {
         (each.rule, each.breaks_rule): each
         for group in groups
-        for each in specimens_of(group)
+        for each in fixtures_of(group)
         if version in each.versions
     }
     snippets = [snippet for path in FILES for snippet in snippets_in(path)]
-    return snippets + [to_bytes(each.text(version)) for each in specimens.values()]
+    return snippets + [to_bytes(each.text(version)) for each in fixtures.values()]
 
 
 @cache

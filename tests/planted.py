@@ -15,7 +15,7 @@ from llconform.cases.transforms import Transformed
 from llconform.cases.vocabularies import SUITES
 from llconform.engine.family_run import FamilyRun
 from llconform.engine.oracle import GoldenOracle
-from llconform.engine.run import Run
+from llconform.engine.runner import Runner
 from llconform.engine.sources import case_sources
 from llconform.settings import Settings
 from llconform.suites.catalogue import by_family, requirements_of
@@ -47,7 +47,7 @@ _oracle = cache(GoldenOracle)
 
 def _run(adapter_class, suite, seed, known=None):
     settings = Settings(implementation="py:planted", suites=(suite,), seed=seed, known=known)
-    return Run(InProcess(adapter_class(), Supervision(timeout=5)), settings)
+    return Runner(InProcess(adapter_class(), Supervision(timeout=5)), settings)
 
 
 def family_results(adapter_class, suite, seed, known=None):

@@ -13,7 +13,7 @@ FOLDERS = "adapters cases corpus reduce reference reports strategies suites".spl
 
 OPCODE = """
 from llconform.cases.declaration import Declaration, Support
-from llconform.reference.ir.checking import Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, check_text
 from llconform.reference.ir.execution import run
 from llconform.reference.ir.printer import print_module
 from llconform.engine.sources import nth_case
@@ -24,8 +24,8 @@ text = "define i8 @f(i8 %a) {\\n" + body + "}\\n"
 module = check_text(text, 22).module
 assert body in print_module(module)
 assert run(module, "f", [2]).returned.result == 128
-assert check_text(text, 19).verdict is Verdict.INVALID
-assert check_text("define void @f() { uavg float 1.0, 1.0 ret void }").verdict is Verdict.INVALID
+assert check_text(text, 19).verdict is Acceptance.INVALID
+assert check_text("define void @f() { uavg float 1.0, 1.0 ret void }").verdict is Acceptance.INVALID
 
 for id in ("text.integer-arithmetic.read", "build.integer-arithmetic", "exec.integer.arithmetic"):
     requirement = requirement_named(id)
@@ -70,7 +70,7 @@ from llconform.adapters.implementation import Supervision
 from llconform.adapters.in_process import InProcess
 from llconform.cases.declaration import Support
 from llconform.cases.transforms import PIPELINE, Transformed
-from llconform.engine.run import Run
+from llconform.engine.runner import Runner
 from llconform.engine.sources import nth_case
 from llconform.settings import Settings
 from llconform.suites.catalogue import requirement_named
@@ -86,7 +86,7 @@ class With(Without):
 
 def run_of(adapter):
     settings = Settings(implementation="py:mine", suites=("transforms",), seed=1)
-    return Run(InProcess(adapter(), Supervision()), settings)
+    return Runner(InProcess(adapter(), Supervision()), settings)
 
 ids = ("verifies", "refines", "keeps-cfg")
 new = [requirement_named(f"transforms.early-cse.{id}") for id in ids]

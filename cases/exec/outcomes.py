@@ -12,8 +12,8 @@ from llconform.reference.ir.execution.encoding import encode
 from llconform.reference.ir.execution.fast_math import is_quiet_nan
 from llconform.reference.ir.execution.memory import Byte
 from llconform.reference.ir.execution.values import (
-    Doubt,
     Scalar,
+    UnknownKind,
     filled,
     known_and_mask,
     mapped,
@@ -71,7 +71,7 @@ def settled(module: Module, behaviour: Behaviour, masks: Mapping[str, bytes]) ->
 
 
 def _plain_nan(type: Type, value: Scalar) -> Scalar:
-    is_open = isinstance(value, Unknown) and value.doubt is Doubt.FIXED
+    is_open = isinstance(value, Unknown) and value.kind is UnknownKind.FIXED
     if is_open and isinstance(type, FloatType) and is_quiet_nan(type, cast(Unknown, value)):
         return reals.quiet_nan(type)
     return value
@@ -80,7 +80,11 @@ def _plain_nan(type: Type, value: Scalar) -> Scalar:
 def _bytes(data: Sequence[Byte], mask: bytes | None) -> str | None:
     known = bytearray()
     for byte, spare in zip(data, mask or bytes(len(data)), strict=True):
-        if isinstance(byte, Unknown) and byte.doubt is not Doubt.POISON and not byte.mask & ~spare:
+        if (
+            isinstance(byte, Unknown)
+            and byte.kind is not UnknownKind.POISON
+            and not byte.mask & ~spare
+        ):
             byte = byte.known
         if not isinstance(byte, int):
             return None

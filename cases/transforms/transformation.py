@@ -15,7 +15,7 @@ from llconform.cases.exec.values import input_comments
 from llconform.cases.ir_text.tokens import without_comments
 from llconform.cases.transforms.features import features_of
 from llconform.cases.transforms.passes import subject_of
-from llconform.reference.ir.checking import Checked, Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, Checked, check_text
 
 _BODY = re.compile(r"^define .*\n((?:(?!\}).*\n)*)", re.MULTILINE)
 #: What is cached about a case and does not depend on its pipeline.
@@ -61,7 +61,7 @@ class Transformation(Runnable, frozen=True, kw_only=True):
         results: dict[str, Checked] = vars(answer).setdefault("results", {})
         if self.text not in results:
             if _lines(answer.text) == _lines(self.text):
-                results[self.text] = Checked(Verdict.VALID, module=self.shared_module)
+                results[self.text] = Checked(Acceptance.VALID, module=self.shared_module)
             else:
                 results[self.text] = check_text(answer.text, self.result_version)
         return results[self.text]

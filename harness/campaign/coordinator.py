@@ -9,17 +9,17 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from llconform import output
-from llconform.campaign.dispatch import MOST_TRIES, Dispatcher
 from llconform.campaign.record import Record
 from llconform.campaign.reporting import campaign_report
 from llconform.campaign.schedule import Schedule, Slice
-from llconform.campaign.units import Result, Search, Searched, Shrink, Shrunk, Trouble
 from llconform.cases.errors import CannotTest
 from llconform.cases.findings import Finding
 from llconform.cases.outcomes import Outcome
 from llconform.cases.vocabularies import suite_of
 from llconform.reports.model import Changes, Report
 from llconform.triage.extents import RunningExtents, with_growth
+from llconform.workers.dispatch import MOST_TRIES, Dispatcher
+from llconform.workers.units import Result, Search, Searched, Shrink, Shrunk, Trouble
 
 #: After the time is up: to finish searches that are under way, and to shrink new findings.
 _SEARCH_GRACE = 8.0

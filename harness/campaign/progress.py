@@ -36,7 +36,7 @@ class _Status:
         known = sum(finding.outcome is Outcome.KNOWN for finding in findings)
         return (
             f"{clock(seconds_left)} left: {counted(now.cases, 'case')} ({rate:,.0f}/s), "
-            f"{counted(now.behaviours, 'behaviour')}, {counted(len(findings), 'finding')}"
+            f"{counted(now.behaviours, 'feature pair')}, {counted(len(findings), 'finding')}"
             + f" ({known} known)"
             * bool(known)
         )
@@ -46,7 +46,7 @@ class _Status:
 
     def table(self) -> Table:
         table = Table("suite", box=box.SIMPLE_HEAD)
-        for heading in ("cases", "per second", "behaviours", "findings"):
+        for heading in ("cases", "per second", "feature pairs", "findings"):
             table.add_column(heading, justify="right")
         for suite, each in efforts(self._record).items():
             numbers = (

@@ -11,18 +11,18 @@ from msgspec.structs import replace
 
 from llconform import output
 from llconform.adapters.launch import is_real_llvm
-from llconform.campaign.behaviours import Behaviours
 from llconform.campaign.schedule import Arm
 from llconform.campaign.store import Row, Store, Table
-from llconform.campaign.units import Plan, Searched
 from llconform.cases.case import DIGEST_SIZE
 from llconform.cases.declaration import Declaration
 from llconform.cases.errors import UsageError
 from llconform.cases.findings import Finding
 from llconform.cases.vocabularies import suite_of
+from llconform.engine.feature_coverage import FeatureCoverage
 from llconform.engine.tally import Tally
 from llconform.reports.model import Sample
 from llconform.triage.ledger import Ledger
+from llconform.workers.units import Plan, Searched
 
 _ONLY = ""
 _MOST_SAMPLES = 400
@@ -57,7 +57,7 @@ class Record:
         self.suites = store.load(Table.SUITES, SuiteTotals)
         self.timeline = store.load(Table.TIMELINE, list[Sample]).get(_ONLY, [])
         self.behaviours = {
-            suite: Behaviours(stored)
+            suite: FeatureCoverage(stored)
             for suite, stored in store.load(Table.BEHAVIOURS, dict[str, str]).items()
         }
         findings = store.load(Table.FINDINGS, Finding)
@@ -93,7 +93,7 @@ class Record:
         return self.arms.setdefault(family, Arm(family))
 
     def add(self, arm: Arm, searched: Searched) -> int:
-        """Count a finished search, and say how many of its behaviours are new."""
+        """Count a finished search, and say how many of its feature pairs are new."""
         suite, result = suite_of(arm.family), searched.result
         totals = self.suites.setdefault(suite, SuiteTotals())
         totals.cases += len(result.digests) // DIGEST_SIZE
@@ -105,7 +105,7 @@ class Record:
             tally = self.tallies.setdefault(id, Tally())
             tally.add(replace(more, seconds=searched.seconds / len(result.tallies)))
             self._unsaved.append((Table.TALLIES, id, tally))
-        behaviours = self.behaviours.setdefault(suite, Behaviours())
+        behaviours = self.behaviours.setdefault(suite, FeatureCoverage())
         if new := behaviours.absorb(searched.behaviours):
             self._unsaved.append((Table.BEHAVIOURS, suite, behaviours.stored()))
         for finding in result.findings:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from llconform.campaign.record import Record
-from llconform.campaign.units import Plan, Surveyed
 from llconform.cases.findings import Finding
 from llconform.cases.vocabularies import SUITES
 from llconform.engine.tally import requirement_results
@@ -17,6 +16,7 @@ from llconform.reports.model import (
 )
 from llconform.suites.catalogue import requirements_of
 from llconform.suites.requirement import Requirement
+from llconform.workers.units import Plan, Surveyed
 
 
 def efforts(record: Record) -> dict[str, SuiteEffort]:

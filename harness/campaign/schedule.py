@@ -1,8 +1,8 @@
-"""Which cases to search next: more of the families that still reach new behaviour.
+"""Which cases to search next: more of the families that still reach new coverage.
 
 Each family is an arm, whose cases are numbered from 0. Time is shared out among suites, and then
 among a suite's arms. Part of it always goes by fixed weights, so that no arm is starved; the rest
-follows how much new behaviour each has lately found per case.
+follows how much new coverage each has lately found per case.
 """
 
 import math
@@ -13,10 +13,10 @@ from msgspec import Struct
 
 from llconform.cases.vocabularies import suite_of
 
-#: The parts of the time that follow new behaviour, among suites and within one.
+#: The parts of the time that follow new coverage, among suites and within one.
 _ADAPTIVE_AMONG_SUITES = 0.8
 _ADAPTIVE_WITHIN_SUITE = 0.6
-#: Behaviours are pairs, so large mixed cases have far more of them than they find faults.
+#: Coverage counts pairs, so large mixed cases have far more of them than they find faults.
 _DAMPING = 1 / 3
 #: An arm whose cases take longer than this is waiting for hangs, which earns it no more time.
 _SLOWEST_CASE = 0.02
@@ -111,13 +111,13 @@ class Schedule:
         self._charge(arm, charged)
         return Slice(arm, start, stop, charged)
 
-    def finish(self, done: Slice, seconds: float, behaviours: int, losses: int) -> None:
+    def finish(self, done: Slice, seconds: float, behaviours: int, restarts: int) -> None:
         arm, fading = done.arm, 0.5 ** (seconds / _HALF_LIFE)
         arm.unfinished.remove((done.start, done.stop))
         arm.recent_behaviours = arm.recent_behaviours * fading + behaviours
         arm.recent_seconds = arm.recent_seconds * fading + seconds
         arm.seconds_per_case = seconds / (done.stop - done.start)
-        arm.recent_losses = losses
+        arm.recent_losses = restarts
         self._spent[suite_of(arm.family)] += seconds
         self._charge(arm, seconds - done.charged)
         self._rebalance(suite_of(arm.family))

@@ -12,8 +12,6 @@ from typer import Exit, Option
 
 from llconform import output
 from llconform.adapters.implementation import Supervision
-from llconform.campaign.local import LocalPool
-from llconform.campaign.units import Plan
 from llconform.cases.findings import Finding
 from llconform.certification import Certification
 from llconform.commands import options
@@ -24,6 +22,8 @@ from llconform.reports.terminal import plain_console, print_report
 from llconform.reports.text import clock, counted
 from llconform.settings import Settings, chosen_jobs, chosen_seed, chosen_suites
 from llconform.suites.requirement import Profile
+from llconform.workers.local import LocalPool
+from llconform.workers.units import Plan
 
 _INTERRUPTED = 130
 #: Seconds between plain lines: a fifth of the time so far, within these bounds.

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 from typer import Argument, Exit, Option
 
 from llconform.cases.errors import CannotTest
-from llconform.reference.ir.checking import Checked, Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, Checked, check_text
 from llconform.reference.ir.model.versions import LATEST_VERSION, OLDEST_VERSION
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.reader.errors import Location
@@ -42,7 +42,7 @@ class _File:
         checked, place = self.checked, self.path
         if checked.location is not None:
             place += f":{checked.location.line}:{checked.location.column}"
-        kind = {Verdict.VALID: "warning: ", Verdict.UNSUPPORTED: "unsupported: "}
+        kind = {Acceptance.VALID: "warning: ", Acceptance.UNSUPPORTED: "unsupported: "}
         return checked.message and f"{place}: {kind.get(checked.verdict, '')}{checked.message}"
 
 
@@ -117,7 +117,7 @@ def _check_file(
     except MemoryError:
         pass  # The exception holds on to the module, so nothing can be done until it is gone.
     gc.collect()
-    return tell(Checked(Verdict.UNSUPPORTED, "there is not enough memory to check it"))
+    return tell(Checked(Acceptance.UNSUPPORTED, "there is not enough memory to check it"))
 
 
 def _status(tally: Counter[str], *, compared: bool) -> int:
@@ -155,7 +155,7 @@ def _report(file: _File) -> str:
         lines += _excerpt(file.checked.location)
     if file.opinion is not None:
         lines.append(f"{file.path}: {file.checked.verdict}, {file.opinion}")
-    elif file.checked.verdict is Verdict.VALID:
+    elif file.checked.verdict is Acceptance.VALID:
         lines.append(f"{file.path}: valid")
     return printable("\n".join(lines))
 

@@ -12,13 +12,9 @@ from typer import Exit, Option
 from llconform import output
 from llconform.adapters.implementation import Supervision
 from llconform.adapters.launch import check_spec
-from llconform.campaign.cluster import ClusterPool
 from llconform.campaign.coordinator import Coordinator
-from llconform.campaign.dispatch import Dispatcher
-from llconform.campaign.local import LocalPool
 from llconform.campaign.progress import progress_display
 from llconform.campaign.record import Record
-from llconform.campaign.units import Plan
 from llconform.cases.errors import CannotTest, UsageError
 from llconform.commands import options
 from llconform.commands.write_known import KnownWriter
@@ -26,6 +22,10 @@ from llconform.corpus.known import read_known
 from llconform.reports.model import Report
 from llconform.reports.terminal import plain_console, print_report
 from llconform.settings import Settings, chosen_jobs, chosen_seed, chosen_suites
+from llconform.workers.cluster import ClusterPool
+from llconform.workers.dispatch import Dispatcher
+from llconform.workers.local import LocalPool
+from llconform.workers.units import Plan
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _PART = r"(\d+(?:\.\d+)?)\s*([dhms])\s*"

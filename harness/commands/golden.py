@@ -12,8 +12,8 @@ from llconform.adapters.launch import is_real_llvm, launch
 from llconform.cases.errors import CannotTest, UsageError
 from llconform.commands import options
 from llconform.corpus.golden_files import BUNDLED, update_index
-from llconform.engine.recorder import Tally, record_family, verify_family
-from llconform.engine.run import Run
+from llconform.engine.recorder import Totals, record_family, verify_family
+from llconform.engine.runner import Runner
 from llconform.settings import Settings, chosen_suites
 from llconform.suites.catalogue import by_family, requirements_of
 
@@ -29,17 +29,19 @@ Folder = Annotated[
 
 
 @contextmanager
-def _real_llvm(spec: str, suites: list[str] | None, seed: int, is_baseline: bool) -> Iterator[Run]:
+def _real_llvm(
+    spec: str, suites: list[str] | None, seed: int, is_baseline: bool
+) -> Iterator[Runner]:
     if not is_real_llvm(spec):
         raise UsageError(f"golden answers come only from real LLVM, and {spec!r} is not llvm[:...]")
     settings = Settings(implementation=spec, suites=chosen_suites(suites), seed=seed)
     with launch(spec, settings.suites, is_baseline=is_baseline) as implementation:
         if version := implementation.declaration.declared_llvm_version:
             raise UsageError(f"the kit does not know LLVM {version}, and has no answers for it")
-        yield Run(implementation, settings)
+        yield Runner(implementation, settings)
 
 
-def _conclude(tally: Tally, summary: str) -> None:
+def _conclude(tally: Totals, summary: str) -> None:
     for problem in list(dict.fromkeys(tally.problems))[:30]:
         print(problem)
     print(summary)
@@ -59,7 +61,7 @@ def record(
     """
     if changed := [name for name in ("CXXFLAGS", "CPATH", "LD_PRELOAD") if os.environ.get(name)]:
         raise UsageError(f"unset {changed[0]}: golden answers come only from an unchanged LLVM")
-    tally = Tally()
+    tally = Totals()
     with _real_llvm(implementation, suite, seed, is_baseline=True) as run:
         for name in run.settings.suites:
             update_index(folder, name)
@@ -73,7 +75,7 @@ def record(
 @golden.command()
 def verify(implementation: Llvm, suite: options.Suites = None, folder: Folder = BUNDLED) -> None:
     """Check that LLVM still gives its version's recorded answers."""
-    tally = Tally()
+    tally = Totals()
     with _real_llvm(implementation, suite, seed=0, is_baseline=False) as run:
         for family in by_family(requirements_of(run.settings.suites)):
             verify_family(run, family.name, folder, tally)

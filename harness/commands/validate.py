@@ -18,7 +18,7 @@ from llconform.reference.ir.model.versions import LATEST_VERSION, OLDEST_VERSION
 from llconform.reports.text import printable
 from llconform.validation import terminal
 from llconform.validation.request import DEFAULT_TIMEOUT, Request
-from llconform.validation.results import Verdict
+from llconform.validation.results import FunctionVerdict
 from llconform.validation.workers import results_of
 
 _SUFFIXES: Final = (".ll", ".bc")
@@ -120,7 +120,7 @@ def _files(path: str) -> list[str]:
 
 def _report(files: list[str], request: Request, jobs: int, *, as_json: bool) -> int:
     """Print each file's results as they come, and give the exit status."""
-    verdicts: Counter[Verdict] = Counter()
+    verdicts: Counter[FunctionVerdict] = Counter()
     unjudged = unread = 0
     with _progress(len(files)) as advance, closing(results_of(files, request, jobs)) as found:
         for results in found:
@@ -145,7 +145,7 @@ def _report(files: list[str], request: Request, jobs: int, *, as_json: bool) -> 
         print(terminal.summary(verdicts, unjudged))
     if any(verdict.is_failure for verdict in verdicts):
         return 1
-    return 2 if unread else 0 if verdicts[Verdict.REFINES] else 3
+    return 2 if unread else 0 if verdicts[FunctionVerdict.REFINES] else 3
 
 
 @contextmanager

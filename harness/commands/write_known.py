@@ -8,10 +8,6 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from llconform.campaign.dispatch import Dispatcher
-from llconform.campaign.local import LocalPool
-from llconform.campaign.pool import Pool
-from llconform.campaign.units import Plan, Surveyed
 from llconform.cases.findings import Cause, Finding
 from llconform.cases.outcomes import FAILURES, Outcome
 from llconform.certification import Certification
@@ -20,6 +16,10 @@ from llconform.corpus.known_editing import edit_known
 from llconform.reports.findings import kind_of
 from llconform.reports.text import counted, printable
 from llconform.triage.extents import Extents, is_outdated, pooled, to_record
+from llconform.workers.dispatch import Dispatcher
+from llconform.workers.local import LocalPool
+from llconform.workers.pool import Pool
+from llconform.workers.units import Plan, Surveyed
 
 _MOST_FRESH_SEEDS = 4
 _UNEXPLAINED = "Not yet explained"

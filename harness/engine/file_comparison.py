@@ -12,7 +12,7 @@ from llconform.cases.case import Operation
 from llconform.cases.declaration import Support
 from llconform.cases.errors import CannotTest
 from llconform.cases.outcomes import FAILURES, NoAnswer, Outcome
-from llconform.reference.ir.checking import Checked, Verdict
+from llconform.reference.ir.checking import Acceptance, Checked
 from llconform.reference.ir.reader.errors import SYNTAX
 from llconform.suites.reprinting import check_reprint
 from llconform.suites.requirement import Inconclusive, Mismatch
@@ -48,7 +48,7 @@ class SecondReader:
 
     def opinion(self, source: bytes, checked: Checked, version: int) -> Opinion:
         """The worst that any of its operations does with the file."""
-        if checked.verdict is Verdict.UNSUPPORTED:
+        if checked.verdict is Acceptance.UNSUPPORTED:
             return Opinion(Outcome.UNSUPPORTED, "the reference cannot judge the file")
         try:
             decoded = source.decode()
@@ -67,7 +67,7 @@ class SecondReader:
         if isinstance(answer, NoAnswer):
             return Opinion(answer.outcome, f"{operation.name}: {answer.detail}")
         accepted = _accepts(answer)
-        if checked.verdict is Verdict.INVALID:
+        if checked.verdict is Acceptance.INVALID:
             if not accepted:
                 return Opinion(Outcome.PASS)
             if operation is verify.MODULE or checked.rule == SYNTAX:

@@ -11,7 +11,7 @@ from llconform.adapters.launch import launch
 from llconform.cases.declaration import Support
 from llconform.cases.findings import Origin
 from llconform.engine.oracle import Oracle
-from llconform.engine.run import Run
+from llconform.engine.runner import Runner
 from llconform.engine.sources import CaseSource
 from llconform.reports.findings import describe
 from llconform.settings import Settings
@@ -26,7 +26,7 @@ def properties(settings: Settings) -> dict[str, Callable[[Choices], None]]:
     implementation = launch(
         settings.implementation, settings.suites, settings.supervision, in_process=True
     )
-    run = Run(implementation, settings)
+    run = Runner(implementation, settings)
     families = by_family(each for each in settings.requirements() if not run.why_untested(each))
     return {
         family.name: partial(_holds, run, each)
@@ -35,7 +35,7 @@ def properties(settings: Settings) -> dict[str, Callable[[Choices], None]]:
     }
 
 
-def _holds(run: Run, requirements: Sequence[Requirement[Any, Any]], choices: Choices) -> None:
+def _holds(run: Runner, requirements: Sequence[Requirement[Any, Any]], choices: Choices) -> None:
     suite, family = requirements[0].suite, requirements[0].family
     case = covered_case(family.generate, choices, Support(suite, run.implementation.declaration))
     trial = run.family_run(requirements, Oracle())

@@ -20,19 +20,19 @@ from llconform.corpus.golden_files import GoldenFile, Recorded, Recording
 from llconform.engine.judge import Failure, judge
 from llconform.engine.oracle import Oracle
 from llconform.engine.probe import Probe
-from llconform.engine.run import Run
+from llconform.engine.runner import Runner
 from llconform.engine.sources import nth_case
 from llconform.suites.requirement import Requirement
 
 
 @dataclass
-class Tally:
+class Totals:
     answers: int = 0
     problems: list[str] = field(default_factory=list)
 
 
 def record_family(
-    run: Run, requirements: Sequence[Requirement[Any, Any]], folder: Path, tally: Tally
+    run: Runner, requirements: Sequence[Requirement[Any, Any]], folder: Path, tally: Totals
 ) -> None:
     """Replace what the family's file holds for this version of LLVM."""
     suite, declaration = requirements[0].suite, run.implementation.declaration
@@ -50,7 +50,7 @@ def record_family(
 
 
 def _answers(
-    run: Run, requirements: Sequence[Requirement[Any, Any]], tally: Tally
+    run: Runner, requirements: Sequence[Requirement[Any, Any]], tally: Totals
 ) -> Iterator[tuple[Raw, Recorded]]:
     family, implementation = requirements[0].family, run.implementation
     support = Support(requirements[0].suite, implementation.declaration)
@@ -69,7 +69,9 @@ def _answers(
                 yield Raw(msgspec.json.encode(case)), recorded
 
 
-def _deviates(run: Run, probes: Sequence[Probe], case: Case, reply: object, tally: Tally) -> bool:
+def _deviates(
+    run: Runner, probes: Sequence[Probe], case: Case, reply: object, tally: Totals
+) -> bool:
     """Whether the reply is wrong, and listed deviations account for all that is wrong with it.
 
     Any other difference is recorded as it is, so that the reference fails until it is explained.
@@ -86,7 +88,7 @@ def _deviates(run: Run, probes: Sequence[Probe], case: Case, reply: object, tall
     return bool(known) and all(known)
 
 
-def verify_family(run: Run, family: str, folder: Path, tally: Tally) -> None:
+def verify_family(run: Runner, family: str, folder: Path, tally: Totals) -> None:
     """Ask again every case that this version of LLVM is recorded to have answered."""
     golden, version = GoldenFile.of(family, folder), run.implementation.declaration.llvm_version
     for line, entry in enumerate(golden.entries, 2):

@@ -11,7 +11,7 @@ from llconform.cases.findings import Cause, Finding
 from llconform.cases.ir_text import IRText
 from llconform.corpus.known import Extent
 from llconform.engine.tally import Tally
-from llconform.triage.extents import Observations
+from llconform.triage.extents import FailureLog
 from llconform.triage.ledger import Ledger
 
 
@@ -20,7 +20,7 @@ class FamilyResult(Struct, kw_only=True):
     #: By requirement.
     tallies: dict[str, Tally] = {}
     findings: list[Finding] = []
-    observations: Observations = field(default_factory=Observations)
+    observations: FailureLog = field(default_factory=FailureLog)
     #: Of each case that was answered, end to end, so that a report can count it only once.
     digests: bytes = b""
     total_size: int = 0
@@ -84,9 +84,9 @@ class Sampling:
                 if id in counted:
                     self._failed[id, is_random, cause] += 1
 
-    def observations(self) -> Observations:
+    def observations(self) -> FailureLog:
         tried = self._tried
-        return Observations(
+        return FailureLog(
             {id: Extent((0, tried[id, True]), (0, tried[id, False])) for id, _ in list(tried)},
             [(*key, count) for key, count in self._failed.items()],
         )

@@ -20,7 +20,7 @@ from llconform.validation.functions import Judge
 from llconform.validation.optimised import PipelineRun, non_refining_pass
 from llconform.validation.optimiser import Optimiser
 from llconform.validation.pairing import definitions, target_after
-from llconform.validation.results import Verdict
+from llconform.validation.results import FunctionVerdict
 from llconform.validation.run_lines import Invocation
 from llconform.validation.sources import Source
 
@@ -74,7 +74,7 @@ def _breakdown(
     if answer.not_run:
         return None
     checked = checking.check_text(answer.text, max(case.llvm_version, optimiser.version))
-    if not answer.invalid and checked.verdict is not checking.Verdict.INVALID:
+    if not answer.invalid and checked.verdict is not checking.Acceptance.INVALID:
         return None
     problem = _PARTICULARS.sub("_", answer.invalid.strip().partition("\n")[0])
     return Breakdown(optimiser, "an invalid result", problem or checked.rule)
@@ -147,7 +147,7 @@ class Miscompilation:
             ):
                 break
             result = judge.by_name(name, function, must_be_kept=True)
-            if result.verdict is Verdict.DIFFERS:
+            if result.verdict is FunctionVerdict.DIFFERS:
                 inputs = () if result.input is None else (result.input,)
                 return structs.replace(case, entry=name, inputs=inputs)
         return None

@@ -26,7 +26,7 @@ _LEAST_HITS = 5
 Extents = dict[str, Extent]
 
 
-class Observations(Struct):
+class FailureLog(Struct):
     """A family's failures as they occurred, so that any cause can be measured afterwards."""
 
     #: By requirement, how many cases were tried, with no hits.
@@ -52,7 +52,7 @@ class RunningExtents:
     def __init__(self) -> None:
         self._extents: dict[Cause, Extents] = {}
 
-    def add(self, observations: Observations, causes: Iterable[Cause]) -> None:
+    def add(self, observations: FailureLog, causes: Iterable[Cause]) -> None:
         for cause in set(causes):
             extents, more = self._extents.setdefault(cause, {}), observations.extents_of(cause)
             extents |= pooled([{id: extents[id] for id in more if id in extents}, more])

@@ -93,10 +93,10 @@ class Triage:
             return suspect
         if not self.budget.allows(suspect, failure, is_random):
             return suspect
-        restarts = probe.implementation.losses
+        restarts = probe.implementation.restarts
         finding, shrinker = self._diagnose(failure, origin, probe)
         if not finding or finding.is_known or any(each.path == finding.path for each in alike):
-            cost = shrinker.attempts, shrinker.effort, probe.implementation.losses - restarts
+            cost = shrinker.attempts, shrinker.effort, probe.implementation.restarts - restarts
             self.budget.charge(suspect, failure, is_random, cost)
         return finding
 

@@ -7,7 +7,7 @@ from llconform.reference.ir.model import LATEST_VERSION
 from llconform.validation.functions import Judge
 from llconform.validation.pairing import SOURCE_PREFIX, definitions, target_in_same_module
 from llconform.validation.request import Request
-from llconform.validation.results import Result, Verdict
+from llconform.validation.results import FunctionVerdict, Result
 from llconform.validation.sources import Source, Unreadable, read_source
 from llconform.validation.unchanged import Listing
 
@@ -42,7 +42,7 @@ class Validator:
             message = f"nothing to check: it defines no {self._wanted()}"
         except Unreadable as error:
             message = str(error).removeprefix(f"{path}: ")
-        return [Result(path, None, Verdict.INCONCLUSIVE, message=message)]
+        return [Result(path, None, FunctionVerdict.INCONCLUSIVE, message=message)]
 
     def _wanted(self) -> str:
         request = self._request

@@ -10,7 +10,7 @@ from llconform.strategies.inputs import Judgement, Pair, compare
 from llconform.strategies.inputs.uses import globals_used_by
 from llconform.validation.explanation import explained
 from llconform.validation.pairing import Unpaired, definitions, is_discardable, target_after
-from llconform.validation.results import Result, Verdict
+from llconform.validation.results import FunctionVerdict, Result
 from llconform.validation.unchanged import Listing, is_unchanged
 
 
@@ -51,7 +51,7 @@ class Judge:
                 *(x for x in self.before.module.global_values() if not is_discardable(x))
             )
         )
-        refined = {each.function for each in results if each.verdict is Verdict.REFINES}
+        refined = {each.function for each in results if each.verdict is FunctionVerdict.REFINES}
         failed = (functions[str(each.function)] for each in results if each.verdict.is_failure)
         suspects = set(globals_used_by(*failed))
 
@@ -60,10 +60,14 @@ class Judge:
             inputs = sum(self._reached.get(str(each), {}).get(function.name, 0) for each in refined)
             if function not in used and function.linkage.is_local:
                 message = "nothing visible uses it"
-                return Result(self.path, result.function, Verdict.REFINES, 0, True, None, message)
+                return Result(
+                    self.path, result.function, FunctionVerdict.REFINES, 0, True, None, message
+                )
             if inputs and function not in suspects:
                 message = "judged through its callers"
-                return Result(self.path, result.function, Verdict.REFINES, inputs, message=message)
+                return Result(
+                    self.path, result.function, FunctionVerdict.REFINES, inputs, message=message
+                )
             return result
 
         return [through_callers(each) if each.function in pending else each for each in results]
@@ -71,7 +75,7 @@ class Judge:
     def by_name(self, name: str, source: Function, *, must_be_kept: bool) -> Result:
         target = target_after(source, self.before, self.after)
         if isinstance(target, Unpaired) and target.is_wrong and must_be_kept:
-            return Result(self.path, name, Verdict.DIFFERS, message=target.reason)
+            return Result(self.path, name, FunctionVerdict.DIFFERS, message=target.reason)
         if isinstance(target, Unpaired) and target.is_left_to_callers:
             self.left_to_callers.add(name)
         return self.against(name, source, target)
@@ -87,11 +91,13 @@ class Judge:
             return self._inconclusive(name, f"internal error in llconform: {error!r}")
 
     def _inconclusive(self, name: str, message: str) -> Result:
-        return Result(self.path, name, Verdict.INCONCLUSIVE, message=message)
+        return Result(self.path, name, FunctionVerdict.INCONCLUSIVE, message=message)
 
     def _compared(self, name: str, source: Function, target: Function) -> Result:
         if is_unchanged(self.before, source, self.after, target):
-            return Result(self.path, name, Verdict.REFINES, exhaustive=True, message="unchanged")
+            return Result(
+                self.path, name, FunctionVerdict.REFINES, exhaustive=True, message="unchanged"
+            )
         pair = self.pair(source, target)
         key = self.before.closure(source), self.after.closure(target), self.keeps_internals
         if key not in self.memo:
@@ -104,7 +110,7 @@ class Judge:
             return Result(
                 self.path,
                 name,
-                Verdict.REFINES,
+                FunctionVerdict.REFINES,
                 found.decided,
                 found.exhaustive,
                 None,
@@ -117,4 +123,6 @@ class Judge:
                 f"it is internal, and its callers may not show that {found.reason}",
             )
         message = explained(pair, found.input, found.reason)
-        return Result(self.path, name, Verdict.DIFFERS, found.decided, False, found.input, message)
+        return Result(
+            self.path, name, FunctionVerdict.DIFFERS, found.decided, False, found.input, message
+        )

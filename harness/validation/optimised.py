@@ -23,7 +23,7 @@ from llconform.validation.functions import Judge
 from llconform.validation.optimiser import Optimiser
 from llconform.validation.pairing import definitions, target_after
 from llconform.validation.request import Request
-from llconform.validation.results import Result, Verdict, combined
+from llconform.validation.results import FunctionVerdict, Result, combined
 from llconform.validation.run_lines import Invocation, invocations_in
 from llconform.validation.sources import Source, Unreadable
 from llconform.validation.unchanged import Listing
@@ -43,10 +43,10 @@ _UNMET: Final = "a precondition is not met:"
 
 
 @dataclass(frozen=True)
-class Failure:
+class PassFailure:
     """A run that gave no module to judge."""
 
-    verdict: Verdict
+    verdict: FunctionVerdict
     message: str
 
 
@@ -110,10 +110,12 @@ class PipelineRun:
         judge = self.judge(source, self._pipeline)
         if isinstance(judge, Judge):
             results = judge.all_by_name(names, must_be_kept=True)
-            undecided = {each.function for each in results if each.verdict is Verdict.INCONCLUSIVE}
+            undecided = {
+                each.function for each in results if each.verdict is FunctionVerdict.INCONCLUSIVE
+            }
             kept = self._when_kept(source, sorted(judge.left_to_callers & undecided))
             return [kept.get(x.function) or self._with_blame(source, judge, x) for x in results]
-        if judge.verdict is Verdict.CRASH:
+        if judge.verdict is FunctionVerdict.CRASH:
             return self._after_crash(source, names, judge)
         return [Result(source.name, name, judge.verdict, message=judge.message) for name in names]
 
@@ -127,7 +129,7 @@ class PipelineRun:
             function.linkage = Linkage.EXTERNAL
         exported = replace(source, text=print_module(module, source.version))
         judge = self.judge(exported, self._pipeline)
-        if isinstance(judge, Failure):
+        if isinstance(judge, PassFailure):
             return {}
         results = judge.all_by_name(list(functions), must_be_kept=False)
         return {
@@ -135,29 +137,35 @@ class PipelineRun:
             for each in results
         }
 
-    def _transformed(self, source: Source, pipeline: str) -> Module | Failure:
+    def _transformed(self, source: Source, pipeline: str) -> Module | PassFailure:
         answer = self.optimiser.run(source, replace(self.invocation, pipeline=pipeline))
         if isinstance(answer, NoAnswer):
             detail = answer.detail[:_LONGEST_DETAIL].strip()
             if answer.outcome in (Outcome.CRASH, Outcome.TIMEOUT):
                 what = "crashes" if answer.outcome is Outcome.CRASH else "hangs"
-                return Failure(Verdict.CRASH, f"the implementation {what}: {detail}")
-            return Failure(Verdict.INCONCLUSIVE, f"no answer ({answer.outcome}): {detail}")
+                return PassFailure(FunctionVerdict.CRASH, f"the implementation {what}: {detail}")
+            return PassFailure(
+                FunctionVerdict.INCONCLUSIVE, f"no answer ({answer.outcome}): {detail}"
+            )
         if answer.not_run:
-            return Failure(Verdict.INCONCLUSIVE, f"{pipeline} cannot be run: {answer.not_run}")
+            return PassFailure(
+                FunctionVerdict.INCONCLUSIVE, f"{pipeline} cannot be run: {answer.not_run}"
+            )
         checked = checking.check_text(answer.text, max(source.version, self.optimiser.version))
-        if answer.invalid or checked.verdict is checking.Verdict.INVALID:
+        if answer.invalid or checked.verdict is checking.Acceptance.INVALID:
             problem = answer.invalid[:_LONGEST_DETAIL].strip() or checked.message
-            return Failure(Verdict.CRASH, f"the result is invalid: {problem}")
+            return PassFailure(FunctionVerdict.CRASH, f"the result is invalid: {problem}")
         if checked.module is None:
-            return Failure(Verdict.INCONCLUSIVE, f"the result is unsupported: {checked.message}")
+            return PassFailure(
+                FunctionVerdict.INCONCLUSIVE, f"the result is unsupported: {checked.message}"
+            )
         strip_debug_info(checked.module, source.version)
         return checked.module
 
-    def judge(self, source: Source, pipeline: str) -> Judge | Failure:
+    def judge(self, source: Source, pipeline: str) -> Judge | PassFailure:
         """Of what `pipeline`, this run's own or a part of it, makes of the source."""
         after = self._transformed(source, pipeline)
-        if isinstance(after, Failure):
+        if isinstance(after, PassFailure):
             return after
         before = _listed(source)
         if after.data_layout and after.data_layout != before.module.data_layout:
@@ -165,7 +173,9 @@ class PipelineRun:
             try:
                 before = _listed(source.with_target("datalayout", after.data_layout))
             except Unreadable as error:
-                return Failure(Verdict.INCONCLUSIVE, f"under its target's layout, {error}")
+                return PassFailure(
+                    FunctionVerdict.INCONCLUSIVE, f"under its target's layout, {error}"
+                )
         has_internals = any(each.linkage.is_local for each in before.module.global_values())
         is_intraprocedural = has_internals and self.optimiser.is_intraprocedural(self._pipeline)
         version = source.version
@@ -182,15 +192,17 @@ class PipelineRun:
         )
 
     def _with_blame(self, source: Source, judge: Judge, result: Result) -> Result:
-        if result.verdict is not Verdict.DIFFERS:
+        if result.verdict is not FunctionVerdict.DIFFERS:
             return result
         if culprit := non_refining_pass(self._pipeline):
             message = f"it differs, but {culprit} is not meant to keep a function's meaning"
-            return Result(source.name, result.function, Verdict.INCONCLUSIVE, message=message)
+            return Result(
+                source.name, result.function, FunctionVerdict.INCONCLUSIVE, message=message
+            )
 
         def differs_after(prefix: str) -> bool:
             partial = judge if prefix == self._pipeline else self.judge(source, prefix)
-            if isinstance(partial, Failure):
+            if isinstance(partial, PassFailure):
                 return False
             function = definitions(partial.before)[str(result.function)]
             target = target_after(function, partial.before, partial.after)
@@ -212,7 +224,9 @@ class PipelineRun:
             lines.append(f"first wrong after: {first}")
         return "\n".join(lines)
 
-    def _after_crash(self, source: Source, names: Sequence[str], crash: Failure) -> list[Result]:
+    def _after_crash(
+        self, source: Source, names: Sequence[str], crash: PassFailure
+    ) -> list[Result]:
         """Halve the functions, to find those at fault and still judge the others."""
         if len(names) == 1:
             return [self._crashed(source, names[0], crash)]
@@ -223,20 +237,20 @@ class PipelineRun:
         if len(results) == len(names) and any(map(_is_put_down_to_crash, results)):
             return results
         message = f"{crash.message}\npipeline: {self._pipeline}\nno one function causes it alone"
-        return [Result(source.name, name, Verdict.CRASH, message=message) for name in names]
+        return [Result(source.name, name, FunctionVerdict.CRASH, message=message) for name in names]
 
-    def _crashed(self, source: Source, name: str, crash: Failure) -> Result:
+    def _crashed(self, source: Source, name: str, crash: PassFailure) -> Result:
         opcodes = {op.opcode for op in _listed(source).module.instructions()}
         if refused := opcodes & refused_terminators(self._pipeline, self.optimiser.version):
             message = f"{_UNMET} {self._pipeline} does not support {min(refused)}"
-            return Result(source.name, name, Verdict.INCONCLUSIVE, message=message)
+            return Result(source.name, name, FunctionVerdict.INCONCLUSIVE, message=message)
 
         def crashes(prefix: str) -> bool:
             found = self._transformed(source, prefix)
-            return isinstance(found, Failure) and found.verdict is Verdict.CRASH
+            return isinstance(found, PassFailure) and found.verdict is FunctionVerdict.CRASH
 
         message = f"{crash.message}\n{self._blame(source, crashes)}"
-        return Result(source.name, name, Verdict.CRASH, message=message)
+        return Result(source.name, name, FunctionVerdict.CRASH, message=message)
 
 
 def _noted(result: Result, note: str) -> Result:
@@ -245,7 +259,7 @@ def _noted(result: Result, note: str) -> Result:
 
 
 def _is_put_down_to_crash(result: Result) -> bool:
-    return result.verdict is Verdict.CRASH or result.message.startswith(_UNMET)
+    return result.verdict is FunctionVerdict.CRASH or result.message.startswith(_UNMET)
 
 
 def _only(source: Source, names: Collection[str]) -> Source | None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from llconform.cases.exec.values import AnyInput
 
 
-class Verdict(StrEnum):
+class FunctionVerdict(StrEnum):
     """From the worst to the best."""
 
     CRASH = "crash"
@@ -19,7 +19,7 @@ class Verdict(StrEnum):
 
     @property
     def is_failure(self) -> bool:
-        return self in (Verdict.CRASH, Verdict.DIFFERS)
+        return self in (FunctionVerdict.CRASH, FunctionVerdict.DIFFERS)
 
 
 class Result(Struct, frozen=True):
@@ -28,7 +28,7 @@ class Result(Struct, frozen=True):
     path: str
     #: None if it is about a file that has no function to judge.
     function: str | None
-    verdict: Verdict
+    verdict: FunctionVerdict
     #: How many were decided.
     inputs: int = 0
     #: Whether `refines` holds for every input.
@@ -44,8 +44,8 @@ def combined(results: Sequence[Result]) -> Result:
         return results[0]
     if failures := [each for each in results if each.verdict.is_failure]:
         return failures[0]
-    undecided = [each for each in results if each.verdict is Verdict.INCONCLUSIVE]
-    tested = [each for each in results if each.verdict is Verdict.REFINES and each.inputs]
+    undecided = [each for each in results if each.verdict is FunctionVerdict.INCONCLUSIVE]
+    tested = [each for each in results if each.verdict is FunctionVerdict.REFINES and each.inputs]
     # A pipeline that leaves the function alone says nothing of one that changes it.
     if undecided and not tested:
         return undecided[0]

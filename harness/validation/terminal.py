@@ -6,7 +6,7 @@ from textwrap import indent
 from llconform.reference.ir.printer.names import identifier
 from llconform.reports.text import printable
 from llconform.validation.request import Request
-from llconform.validation.results import Result, Verdict
+from llconform.validation.results import FunctionVerdict, Result
 
 
 def described(result: Result, request: Request) -> str:
@@ -14,14 +14,16 @@ def described(result: Result, request: Request) -> str:
         is_placed = result.message.startswith(f"{result.path}:")
         return printable(result.message if is_placed else f"{result.path}: {result.message}")
     subject = f"{result.path}: @{identifier(result.function)}"
-    if result.verdict is Verdict.REFINES:
+    if result.verdict is FunctionVerdict.REFINES:
         note = f"; {result.message}" * bool(result.message and result.inputs)
         return printable(f"{subject} refines ({_evidence(result)}{note})")
-    if result.verdict is Verdict.INCONCLUSIVE:
+    if result.verdict is FunctionVerdict.INCONCLUSIVE:
         return printable(f"{subject} is inconclusive: {result.message}")
     reason, _, details = result.message.partition("\n")
     lines = [*details.splitlines(), f"repeat with: {request.command(result.path, result.function)}"]
-    heading = f"{subject} differs" if result.verdict is Verdict.DIFFERS else f"{subject}: crash"
+    heading = (
+        f"{subject} differs" if result.verdict is FunctionVerdict.DIFFERS else f"{subject}: crash"
+    )
     return printable(f"{heading}: {reason}\n" + indent("\n".join(lines), "    "))
 
 
@@ -32,8 +34,10 @@ def _evidence(result: Result) -> str:
     return f"proved on all {inputs}" if result.exhaustive else f"tested on {inputs}, not proved"
 
 
-def summary(verdicts: Counter[Verdict], unjudged_files: int) -> str:
-    counts = ", ".join(f"{verdicts[each]} {each}" for each in reversed(Verdict) if verdicts[each])
+def summary(verdicts: Counter[FunctionVerdict], unjudged_files: int) -> str:
+    counts = ", ".join(
+        f"{verdicts[each]} {each}" for each in reversed(FunctionVerdict) if verdicts[each]
+    )
     parts = [f"{verdicts.total()} functions: {counts}"] * bool(verdicts)
     parts += [f"{unjudged_files} files not judged"] * bool(unjudged_files)
     return "; ".join(parts)

@@ -12,7 +12,7 @@ from llconform.reference.ir.reader.parser import room_for_large_modules
 from llconform.reference.ir.verifier import admit
 
 
-class Verdict(StrEnum):
+class Acceptance(StrEnum):
     VALID = "valid"
     INVALID = "invalid"
     UNSUPPORTED = "unsupported"
@@ -22,7 +22,7 @@ class Verdict(StrEnum):
 class Checked:
     """`message` is about the first fault. On a valid module it is a warning, or empty."""
 
-    verdict: Verdict
+    verdict: Acceptance
     message: str = ""
     location: Location | None = None
     #: Only if it is valid.
@@ -39,18 +39,20 @@ def check_text(source: str | bytes, version: int = LATEST_VERSION, name: str = "
     except ReadError as error:
         place = Location(error.line, error.column, error.source_line)
         if isinstance(error, InvalidError):
-            return Checked(Verdict.INVALID, error.message, place, rule=error.rule)
-        return Checked(Verdict.UNSUPPORTED, error.message, place)
+            return Checked(Acceptance.INVALID, error.message, place, rule=error.rule)
+        return Checked(Acceptance.UNSUPPORTED, error.message, place)
     except RecursionError:
-        return Checked(Verdict.UNSUPPORTED, TOO_DEEP)
+        return Checked(Acceptance.UNSUPPORTED, TOO_DEEP)
     if violations:
         first = min(violations, key=lambda each: each.is_warning)
         message = f"{first.message} [{first.rule}]"
         location = Location.of(module.source, first.position)
         if not first.is_warning:
-            return Checked(Verdict.INVALID, message, location, rule=first.rule)
-        return Checked(Verdict.VALID, f"ignoring invalid debug info: {message}", location, module)
+            return Checked(Acceptance.INVALID, message, location, rule=first.rule)
+        return Checked(
+            Acceptance.VALID, f"ignoring invalid debug info: {message}", location, module
+        )
     if count := module.skipped_summary_entries:
         message = f"ignoring the ThinLTO summary ({count} entries), which is no part of the module"
-        return Checked(Verdict.VALID, message, module=module)
-    return Checked(Verdict.VALID, module=module)
+        return Checked(Acceptance.VALID, message, module=module)
+    return Checked(Acceptance.VALID, module=module)

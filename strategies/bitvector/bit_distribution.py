@@ -19,7 +19,7 @@ class Scale(Enum):
     LONG = auto()
 
 
-class Run(NamedTuple):
+class BitRun(NamedTuple):
     """Evenly spaced bits, from `bit` upward."""
 
     bit: int
@@ -99,27 +99,27 @@ class BitDistribution:
             bit += self._choices.pick((1, -1, WORD_BITS, -WORD_BITS, self._size, -self._size))
         return max(0, min(bit, self._max_bit))
 
-    def contents(self) -> list[Run]:
+    def contents(self) -> list[BitRun]:
         """What to fill a vector with."""
-        runs = [Run(self.bit()) for _ in self._choices.repeat(0, self._choices.pick((2, 4, 8)))]
+        runs = [BitRun(self.bit()) for _ in self._choices.repeat(0, self._choices.pick((2, 4, 8)))]
         if self._scale is not Scale.SMALL:
             runs += [self.run() for _ in self._choices.repeat(1, 2)]
         return runs
 
-    def run(self) -> Run:
+    def run(self) -> BitRun:
         run = self.fitted(self._long_run() if self._scale is Scale.LONG else self._dense_run())
         inside = run.bit + self._choices.below(run.length) * run.stride
         self.pool += (run.bit, inside, run.last)
         return run
 
-    def _long_run(self) -> Run:
+    def _long_run(self) -> BitRun:
         choices = self._choices
         magnitude = choices.weighted(_MAGNITUDES)
         length = magnitude + choices.pick((1, 0, 2, -1, choices.below(magnitude)))
         stride = self._size * choices.pick((1, 1, 2, 3, 257)) + choices.pick((0, 0, 0, 1))
-        return Run(choices.pick(self.pool), length, stride)
+        return BitRun(choices.pick(self.pool), length, stride)
 
-    def _dense_run(self) -> Run:
+    def _dense_run(self) -> BitRun:
         choices, size = self._choices, self._size
         bit = choices.pick(self.pool)
         element_start = bit - bit % size
@@ -141,15 +141,15 @@ class BitDistribution:
         early, late = choices.pick(((0, 0), (0, 0), (0, 0), (0, -1), (-1, 0), (0, 1), (1, 1)))
         stride = choices.pick((1, 1, 1, 1, 2, 3))
         length = min(length, max(size, _LONGEST_DENSE_RUN)) + early + late
-        return Run(start - early, max(1, length // stride), stride)
+        return BitRun(start - early, max(1, length // stride), stride)
 
-    def fitted(self, run: Run) -> Run:
+    def fitted(self, run: BitRun) -> BitRun:
         """The run, shortened and moved as far as it takes to stay in range."""
         length = min(run.length, self._max_bit // run.stride + 1)
         highest_start = self._max_bit - (length - 1) * run.stride
-        return Run(max(0, min(run.bit, highest_start)), length, run.stride)
+        return BitRun(max(0, min(run.bit, highest_start)), length, run.stride)
 
-    def variation(self, runs: list[Run]) -> list[Run]:
+    def variation(self, runs: list[BitRun]) -> list[BitRun]:
         """Contents that are equal to `runs`, nearly so, a part of them, or unrelated."""
         choices = self._choices
         match choices.below(9):
@@ -176,7 +176,7 @@ class BitDistribution:
             case _:
                 return runs[::-1]
 
-    def _continuation_of(self, run: Run) -> Run:
+    def _continuation_of(self, run: BitRun) -> BitRun:
         """As many bits again, from the run's last bit, from just after it, or from its middle."""
         steps = self._choices.pick((run.length - 1, run.length, run.length // 2))
         start = run.bit + steps * run.stride + self._choices.pick((0, 0, 1))
@@ -184,7 +184,7 @@ class BitDistribution:
         self.pool.append(continuation.last)
         return continuation
 
-    def _part_of(self, run: Run) -> Run:
+    def _part_of(self, run: BitRun) -> BitRun:
         """A start, an end, or every other bit."""
         kept = self._choices.pick((max(1, run.length - 1), 1 + self._choices.below(run.length)))
         return self._choices.pick(

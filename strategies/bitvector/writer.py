@@ -20,7 +20,7 @@ from llconform.cases.bitvector.program import (
 from llconform.cases.bitvector.steps import KINDS, UNUSED, Op, Step
 from llconform.reference.bitvector import MAX_BIT
 from llconform.strategies.arguments import checked_names
-from llconform.strategies.bitvector.bit_distribution import BitDistribution, Run, Scale
+from llconform.strategies.bitvector.bit_distribution import BitDistribution, BitRun, Scale
 from llconform.strategies.choices import Choices
 
 _PROBES: tuple[Op, ...] = ("test", "set", "reset", "test_and_set")
@@ -125,7 +125,7 @@ class Writer:
             overload = self.choices.below(len(kind.spellings))
             self.steps.append(Step(op, a, b, c, changed=changed, overload=overload))
 
-    def run(self, op: Op, vector: int, run: Run) -> None:
+    def run(self, op: Op, vector: int, run: BitRun) -> None:
         """Set or reset the bits of `run`, upward or downward."""
         single: Op = "set" if op == "set_run" else "reset"
         bits = range(run.bit, run.last + 1, run.stride)
@@ -170,7 +170,7 @@ class Writer:
         index = self.bit() // self.element_size
         for bit in dict.fromkeys(self.bits.pool):
             if bit // self.element_size == index:
-                self.run("reset_run", vector, Run(bit))
+                self.run("reset_run", vector, BitRun(bit))
 
     def observe(self, vector: int) -> None:
         """Read all of a vector."""

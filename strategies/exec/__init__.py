@@ -14,11 +14,11 @@ from llconform.reference.ir.model import Module
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.reader import read_module
 from llconform.strategies.choices import Choices, strategy
-from llconform.strategies.exec.classics import CLASSICS
+from llconform.strategies.exec.fixtures import FIXTURES
 from llconform.strategies.exec.jit_limits import first_version_to_compile
 from llconform.strategies.programs import Options, generate_program
-from llconform.strategies.programs.lone import generate_operation
 from llconform.strategies.programs.options import PLAIN_LAYOUT
+from llconform.strategies.programs.single_instruction import generate_operation
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -81,7 +81,9 @@ def generate_execution(choices: Choices, options: Options, *, portable: bool = F
     return choices.retry(_ATTEMPTS, attempt) or RUN.example
 
 
-def generate_lone_operation(choices: Choices, options: Options, names: Sequence[str]) -> Execution:
+def generate_single_instruction(
+    choices: Choices, options: Options, names: Sequence[str]
+) -> Execution:
     """A function of one of the named operations, with many inputs."""
     options = replace(options, data_layout="")
 
@@ -95,9 +97,9 @@ def generate_lone_operation(choices: Choices, options: Options, names: Sequence[
     return choices.retry(_ATTEMPTS, attempt) or RUN.example
 
 
-def classic(family: str, version: int) -> Execution:
-    """The program of `CLASSICS` for that family, in the syntax of that version."""
-    text, values = CLASSICS[family]
+def fixture_case(family: str, version: int) -> Execution:
+    """The program of `FIXTURES` for that family, in the syntax of that version."""
+    text, values = FIXTURES[family]
     era = _OPAQUE_POINTERS if version >= _OPAQUE_POINTERS.start else _ERAS[0]
     module = read_module(f'target datalayout = "{PLAIN_LAYOUT}"\n{text}', era.start)
     inputs = tuple(input_of([value]) for value in values)

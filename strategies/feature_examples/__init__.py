@@ -13,8 +13,8 @@ from typing import Final, NamedTuple, TypeVar
 from llconform.cases.declaration import Support
 from llconform.cases.ir_text import FEATURES, IRText
 from llconform.cases.ir_text.keywords import keywords_in
+from llconform.cases.verify.fixtures.templates import alternatives
 from llconform.cases.verify.fragments import as_written, completed, read_with_full_names
-from llconform.cases.verify.specimens.templates import alternatives
 from llconform.reference.ir.model import Module
 from llconform.reference.ir.model.versions import ALWAYS, Versions
 from llconform.reference.ir.printer import print_module

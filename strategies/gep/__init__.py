@@ -9,7 +9,7 @@ from llconform.cases.gep.addresses import GepCase, OffsetCase
 from llconform.strategies.arguments import check_version, checked_names
 from llconform.strategies.choices import strategy
 from llconform.strategies.gep.addresses import gep_case, offset_case
-from llconform.strategies.gep.terrain import Terrain
+from llconform.strategies.gep.context import GepContext
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -39,12 +39,12 @@ def constant_geps(
 
 
 def _strategy(
-    generate: Callable[[Terrain], _Gep], features: Collection[str], version: int
+    generate: Callable[[GepContext], _Gep], features: Collection[str], version: int
 ) -> "SearchStrategy[_Gep]":
     checked_names("getelementptr features", features, GEP_FEATURES)
     check_version(version)
     unwanted = set(GEP_FEATURES) - set(features)
-    cases = strategy(lambda choices: generate(Terrain(choices, features, version)))
+    cases = strategy(lambda choices: generate(GepContext(choices, features, version)))
     # Some features, such as wrap-around, can come about by chance.
     return cases.filter(lambda case: unwanted.isdisjoint(case.features())).map(
         lambda case: case.meant_for(version)

@@ -23,7 +23,7 @@ from llconform.cases.gep.types import (
 from llconform.cases.shrinking import replaced
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model.types import PointerType
-from llconform.strategies.gep.terrain import Terrain
+from llconform.strategies.gep.context import GepContext
 
 _INDEX_WIDTHS: Final = (32, 64, 8, 16, 1, 128, 7, 33, 65, 63)
 _LANES: Final = (2, 1, 4, 3, 16)
@@ -32,7 +32,7 @@ _LANES: Final = (2, 1, 4, 3, 16)
 class _IndexGenerator:
     """Chooses constant indices that lead into a type."""
 
-    def __init__(self, context: Terrain, data_layout: str, pointer: Pointer) -> None:
+    def __init__(self, context: GepContext, data_layout: str, pointer: Pointer) -> None:
         self._context = context
         self._choices = context.choices
         self._layout = DataLayout.parse(data_layout, context.version)
@@ -105,7 +105,11 @@ class _IndexGenerator:
 
 
 def offset_case(
-    context: Terrain, source: TypeData | None = None, *, max_size: int = 10, relevance: float = 0.4
+    context: GepContext,
+    source: TypeData | None = None,
+    *,
+    max_size: int = 10,
+    relevance: float = 0.4,
 ) -> OffsetCase:
     source = source or context.any(max_size)
     pointer = context.pointer()
@@ -114,7 +118,7 @@ def offset_case(
     return OffsetCase(data_layout=layout, source=source, pointer=pointer, indices=indices)
 
 
-def chain_case(context: Terrain) -> ChainCase:
+def chain_case(context: GepContext) -> ChainCase:
     choices, pointer = context.choices, context.pointer()
     sources = [context.any(choices.pick((1, 1, 4))) for _ in choices.repeat(1, 3)]
     layout = context.layout(pointer, *sources)
@@ -130,7 +134,7 @@ def chain_case(context: Terrain) -> ChainCase:
     return ChainCase(data_layout=layout, pointer=pointer, steps=tuple(steps))
 
 
-def gep_case(context: Terrain, max_size: int = 10) -> GepCase:
+def gep_case(context: GepContext, max_size: int = 10) -> GepCase:
     """Well typed, with any mix of scalars and vectors, constants and variables."""
     choices, uses = context.choices, context.uses
     is_vector = max_size > 1 and uses("vector", 0.1)
@@ -146,7 +150,7 @@ def gep_case(context: Terrain, max_size: int = 10) -> GepCase:
     return GepCase(source=source, pointer=base, indices=tuple(indices))
 
 
-def _varied(context: Terrain, index: Index, lanes: Vector, *, is_field: bool) -> Index:
+def _varied(context: GepContext, index: Index, lanes: Vector, *, is_field: bool) -> Index:
     if not is_field and context.uses("variable-index", 0.3):
         index = replace(index, value=None)
     if (is_field and lanes.scalable) or not context.uses("vector-index", 0.3):
@@ -165,7 +169,7 @@ def _uneven(index: Index) -> Index:
     return replace(index, value=(*others, str(0 if index.number else -1 if index.bits == 1 else 1)))
 
 
-def ill_typed_case(context: Terrain) -> GepCase:
+def ill_typed_case(context: GepContext) -> GepCase:
     """A well-typed getelementptr, changed so that it breaks one rule."""
     case = gep_case(context)
     faults = context.choices.shuffled(_FAULTS)

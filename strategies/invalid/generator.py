@@ -12,8 +12,8 @@ from typing import Final
 from llconform.cases.ir_text.features import language_features
 from llconform.cases.verify import Candidate
 from llconform.cases.verify.diagnosis import diagnose
+from llconform.cases.verify.fixtures import Fixture, fixtures_of
 from llconform.cases.verify.rules import group_of
-from llconform.cases.verify.specimens import Fixture, specimens_of
 from llconform.reference.ir.model.types import LAST_TYPED_POINTER_VERSION
 from llconform.reference.ir.model.versions import RELEASES, releases_around
 from llconform.reference.ir.printer import InexpressibleError
@@ -76,7 +76,7 @@ def _is_certain(text: str, version: int) -> bool:
 
 @lru_cache(maxsize=256)
 def usable_fixtures(group: str, version: int, features: frozenset[str]) -> list[Fixture]:
-    fixtures = [each for each in specimens_of(group) if version in each.versions]
+    fixtures = [each for each in fixtures_of(group) if version in each.versions]
     if version not in RELEASES:
         fixtures = [each for each in fixtures if _is_certain(each.text(version), version)]
     if features != EVERY_FEATURE:

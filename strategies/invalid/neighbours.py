@@ -10,8 +10,8 @@ from typing import Final, NamedTuple
 from llconform.cases.constructs import constructs
 from llconform.cases.ir_text.keywords import keywords_in
 from llconform.cases.verify import Candidate
+from llconform.cases.verify.fixtures import Fixture
 from llconform.cases.verify.rules import group_of
-from llconform.cases.verify.specimens import Fixture
 from llconform.strategies.feature_examples import Fragment, example, fragments
 from llconform.strategies.invalid.generator import usable_fixtures
 from llconform.strategies.ir.module import EVERY_FEATURE

@@ -1,7 +1,7 @@
 """Putting a fixture into a generated module: into one of its blocks, or beside its functions."""
 
+from llconform.cases.verify.fixtures import Fixture
 from llconform.cases.verify.fragments import SUBJECT
-from llconform.cases.verify.specimens import Fixture
 from llconform.reference.ir.model import (
     VOID,
     Branch,

@@ -5,13 +5,13 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from llconform.cases.case import NEWEST_LLVM
+from llconform.cases.verify.fixtures import Fixture, fixtures_of
 from llconform.cases.verify.rules import GROUPS, STATEMENTS
-from llconform.cases.verify.specimens import Fixture, specimens_of
 from llconform.strategies.arguments import checked_names
 from llconform.strategies.choices import Choices, strategy
 from llconform.strategies.invalid.generator import proposals, usable_fixtures
 from llconform.strategies.invalid.setting import Setting
-from llconform.strategies.ir.module import EVERY_FEATURE, checked_palette
+from llconform.strategies.ir.module import EVERY_FEATURE, checked_features
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _GROUPS: Final = [group for group in GROUPS if group != "debug-info"]
 #: The statement of each rule that a generated module can break, by the rule's id.
 RULES: Final = {
-    each.rule: STATEMENTS[each.rule] for group in _GROUPS for each in specimens_of(group)
+    each.rule: STATEMENTS[each.rule] for group in _GROUPS for each in fixtures_of(group)
 }
 
 
@@ -53,7 +53,7 @@ def _checked_fixtures(
 ) -> list[tuple[str, list[Fixture]]]:
     if isinstance(rules, str):
         raise ValueError("rules are given as a collection of ids, not as one string")
-    checked_palette(1, max_size, features, (), version)
+    checked_features(1, max_size, features, (), version)
     return _fixtures(frozenset(rules), frozenset(features), version)
 
 

@@ -16,9 +16,18 @@ from llconform.reference.ir.reader import UnsupportedError
 #: Keywords that a fixture seldom has for their own sake, and what may stand in their place.
 _STAND_INS: Final = {
     **dict.fromkeys(("null", "zeroinitializer", "poison"), "undef"),
-    **{"undef": "poison", "true": "false", "false": "true", "float": "double"},
-    **{"add": "xor", "unreachable": "ret void", "global": "constant", "monotonic": "seq_cst"},
-    **{"fastcc": "coldcc", "any": "largest", "hidden": "protected", "internal": "private"},
+    "undef": "poison",
+    "true": "false",
+    "false": "true",
+    "float": "double",
+    "add": "xor",
+    "unreachable": "ret void",
+    "global": "constant",
+    "monotonic": "seq_cst",
+    "fastcc": "coldcc",
+    "any": "largest",
+    "hidden": "protected",
+    "internal": "private",
 }
 
 

@@ -39,7 +39,7 @@ def generate_module(
     `min_size` to `max_size` instructions, or fewer if the features allow only terminators.
     `density` is how often a module draws each of `features`, on average; by default that varies.
     """
-    allowed = checked_palette(min_size, max_size, features, require, version)
+    allowed = checked_features(min_size, max_size, features, require, version)
 
     def attempt(choices: Choices) -> Module:
         return _module(ModuleBuilder(choices, allowed, density), min_size, max_size, max_functions)
@@ -80,7 +80,7 @@ def generate_function(
     return next(function for function in module.functions if not function.is_declaration)
 
 
-def checked_palette(
+def checked_features(
     min_size: int, max_size: int, features: Collection[str], require: Collection[str], version: int
 ) -> AllowedFeatures:
     if not 0 <= min_size <= max_size:

@@ -13,7 +13,7 @@ from llconform.strategies.ir.constant_pool import ConstantPool
 from llconform.strategies.ir.features import allowed_features
 from llconform.strategies.ir.module import (
     EVERY_FEATURE,
-    checked_palette,
+    checked_features,
     generate_function,
     generate_module,
 )
@@ -80,7 +80,7 @@ def functions(
     version: int = NEWEST_LLVM,
 ) -> "SearchStrategy[Function]":
     """Valid functions, each in a module of its own, as `generate_function` makes them."""
-    checked_palette(min_size, max_size, features, require, version)
+    checked_features(min_size, max_size, features, require, version)
     sized = partial(generate_function, min_size=min_size, max_size=max_size)
     drawn = strategy(partial(sized, features=features, require=require, version=version))
     return shown(drawn, lambda function: print_module(cast(Module, function.parent), version))
@@ -95,7 +95,7 @@ def modules(
     version: int = NEWEST_LLVM,
 ) -> "SearchStrategy[Module]":
     """Valid modules, as `generate_module` makes them."""
-    checked_palette(min_size, max_size, features, require, version)
+    checked_features(min_size, max_size, features, require, version)
     sized = partial(generate_module, min_size=min_size, max_size=max_size)
     drawn = strategy(partial(sized, features=features, require=require, version=version))
     return shown(drawn, lambda module: print_module(module, version))

@@ -15,7 +15,7 @@ from llconform.reference.ir.model import (
 )
 from llconform.strategies.programs import memory
 from llconform.strategies.programs.builder import ProgramBuilder
-from llconform.strategies.programs.recipes import statement
+from llconform.strategies.programs.statements import statement
 
 
 @statement("observe", 30, "external-call")

@@ -20,7 +20,7 @@ from llconform.reference.ir.model import (
 from llconform.reference.ir.model.attribute_table import FLOAT_CLASSES
 from llconform.reference.ir.model.opcodes import FLOAT_PREDICATES
 from llconform.strategies.programs.builder import ProgramBuilder
-from llconform.strategies.programs.recipes import operation
+from llconform.strategies.programs.statements import operation
 
 
 @operation("fadd fsub fmul fdiv", 16, "float")

@@ -23,7 +23,7 @@ from llconform.strategies.programs.builder import Location, ProgramBuilder
 from llconform.strategies.programs.checksums import mixed
 from llconform.strategies.programs.induction_variables import InductionVariable
 from llconform.strategies.programs.memory_statements import some_part
-from llconform.strategies.programs.recipes import StatementKind
+from llconform.strategies.programs.statements import StatementKind
 from llconform.strategies.programs.termination import TerminationPlan
 from llconform.strategies.programs.variables import Variable, Variables
 

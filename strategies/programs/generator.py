@@ -31,7 +31,7 @@ from llconform.strategies.programs.flag_pruning import run_and_prune_flags
 from llconform.strategies.programs.function_body import FunctionBody
 from llconform.strategies.programs.loop_nests import loop_nest
 from llconform.strategies.programs.options import Options
-from llconform.strategies.programs.recipes import openings, statement_table
+from llconform.strategies.programs.statements import openings, statement_table
 from llconform.strategies.programs.termination import TerminationPlan
 
 if TYPE_CHECKING:

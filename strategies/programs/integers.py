@@ -19,7 +19,7 @@ from llconform.reference.ir.model import (
 )
 from llconform.reference.ir.model.opcodes import INTEGER_PREDICATES
 from llconform.strategies.programs.builder import ProgramBuilder
-from llconform.strategies.programs.recipes import operation, statement
+from llconform.strategies.programs.statements import operation, statement
 
 
 def _bits(type: Type) -> int:

@@ -23,7 +23,7 @@ from llconform.reference.ir.model import (
 from llconform.reference.ir.model.opcodes import ATOMIC_OPERATIONS
 from llconform.strategies.programs import memory
 from llconform.strategies.programs.builder import Location, ProgramBuilder
-from llconform.strategies.programs.recipes import statement
+from llconform.strategies.programs.statements import statement
 from llconform.strategies.programs.type_pool import USUAL_INTEGERS
 
 

@@ -21,7 +21,7 @@ from llconform.reference.ir.model import (
     null_value,
 )
 from llconform.strategies.programs.builder import ProgramBuilder
-from llconform.strategies.programs.recipes import operation, statement
+from llconform.strategies.programs.statements import operation, statement
 
 
 def element_count(type: Type) -> int:

@@ -25,7 +25,7 @@ from llconform.reference.ir.model import (
 )
 from llconform.strategies.programs import memory
 from llconform.strategies.programs.builder import Location, ProgramBuilder
-from llconform.strategies.programs.recipes import statement
+from llconform.strategies.programs.statements import statement
 
 counterexample = partial(statement, weight=1, opens_entry=0.22)
 

@@ -37,9 +37,9 @@ from llconform.strategies.programs import (
     loop_nest,
 )
 from llconform.strategies.programs.options import PLAIN_LAYOUT
+from llconform.strategies.transforms.cfg_only import generate_cfg_only
 from llconform.strategies.transforms.invariant_exits import add_invariant_exits
 from llconform.strategies.transforms.profiles import PROFILES, PassProfile
-from llconform.strategies.transforms.skeletons import generate_skeleton
 from llconform.strategies.transforms.trigger_patterns import TRIGGERS
 
 TERMINATORS: Final = ("switch", "indirectbr", "invoke", "callbr", "unreachable")
@@ -132,7 +132,7 @@ class Source:
                 graph = profile_graph(choices, profile, features, ends=False)
                 terminators = features.intersection(choices.subset(TERMINATORS, 0.4))
             with choices.part():
-                program = Program(generate_skeleton(choices, graph, terminators, version), (), ())
+                program = Program(generate_cfg_only(choices, graph, terminators, version), (), ())
         else:
             with choices.part():
                 options = _options(choices, profile, version, features, is_gpu=self.is_gpu)

@@ -11,17 +11,17 @@ from llconform.reference.ir.model import Function, Module
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.transforms import form_lcssa, split_critical_edges
 from llconform.strategies.choices import Choices
+from llconform.strategies.transforms.cfg_only import generate_cfg_only
 from llconform.strategies.transforms.generator import profile_graph
 from llconform.strategies.transforms.profiles import PROFILES
-from llconform.strategies.transforms.skeletons import generate_skeleton
 
 _WITH_POINTERS = ("indirectbr", "invoke", "callbr")
 
 
-def _skeleton(choices: Choices, name: str, version: int, features: Collection[str]) -> Module:
+def _cfg_only(choices: Choices, name: str, version: int, features: Collection[str]) -> Module:
     graph = profile_graph(choices, PROFILES[PASSES[name].profile], features, ends=False)
     terminators = ["switch", *choices.subset(_WITH_POINTERS, 0.15)]
-    return generate_skeleton(choices, graph, [t for t in terminators if t in features], version)
+    return generate_cfg_only(choices, graph, [t for t in terminators if t in features], version)
 
 
 def _fields(module: Module, version: int) -> dict[str, Any]:
@@ -34,13 +34,13 @@ def _fields(module: Module, version: int) -> dict[str, Any]:
 def generate_golden(
     choices: Choices, name: str, version: int, features: Collection[str]
 ) -> Transformation:
-    module = _skeleton(choices, name, version, features)
+    module = _cfg_only(choices, name, version, features)
     return Transformation(**_fields(module, version), inputs=(), pipeline=name)
 
 
 def generate_loops(choices: Choices, version: int, features: Collection[str]) -> LoopsInQuestion:
     """Often in a canonical form or near one, which few graphs are by chance."""
-    module = _skeleton(choices, "lcssa", version, features)
+    module = _cfg_only(choices, "lcssa", version, features)
     main = cast(Function, module.get(ENTRY))
     if choices.chance(0.3):
         split_critical_edges(main, OLDEST_LLVM)

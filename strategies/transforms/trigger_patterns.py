@@ -24,7 +24,7 @@ from llconform.reference.ir.model.opcodes import INTEGER_PREDICATES
 from llconform.strategies.programs import memory
 from llconform.strategies.programs.builder import ProgramBuilder
 from llconform.strategies.programs.memory_statements import some_location, some_part
-from llconform.strategies.programs.recipes import statement
+from llconform.strategies.programs.statements import statement
 from llconform.strategies.transforms import counterexamples  # noqa: F401
 
 TRIGGERS: Final = frozenset({"trigger"})

@@ -10,7 +10,7 @@ from llconform.cases.gep.paths import constant_index
 from llconform.cases.gep.types import Array, Int, Structure, Vector
 from llconform.cases.outcomes import Level
 from llconform.strategies.gep.addresses import gep_case, ill_typed_case, offset_case, repaired
-from llconform.strategies.gep.terrain import Terrain
+from llconform.strategies.gep.context import GepContext
 from llconform.suites.gep.families import EVERYTHING, family, require, suite
 from llconform.suites.requirement import Controls, Declined, Mismatch, expect_equal
 
@@ -79,7 +79,7 @@ def has_offset(case: object, answer: Offset, expected: Offset) -> None:
     expect_equal("offset", "offset", actual=answer.offset, expected=expected.offset)
 
 
-def _into_small_type(context: Terrain) -> OffsetCase:
+def _into_small_type(context: GepContext) -> OffsetCase:
     return offset_case(context, max_size=6)
 
 
@@ -89,7 +89,7 @@ def _require_offsets(
     about: Sequence[str] = (),
     also: Sequence[str] = (),
     *,
-    generate: Callable[[Terrain], OffsetCase] = _into_small_type,
+    generate: Callable[[GepContext], OffsetCase] = _into_small_type,
     examples: Iterable[OffsetCase] = (),
     golden: int = 20,
     bulk: int = 100,
@@ -106,7 +106,7 @@ def _require_offsets(
     require(f"offset.{name}", statement, OFFSET, cases, has_offset, about)
 
 
-def _into_vector(context: Terrain) -> OffsetCase:
+def _into_vector(context: GepContext) -> OffsetCase:
     return offset_case(context, context.vector(), relevance=0.8)
 
 

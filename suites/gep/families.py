@@ -13,7 +13,7 @@ from llconform.cases.gep import VOCABULARY
 from llconform.cases.gep.layouts import LayoutCase
 from llconform.cases.outcomes import Level
 from llconform.strategies.choices import Choices
-from llconform.strategies.gep.terrain import Terrain
+from llconform.strategies.gep.context import GepContext
 from llconform.suites.requirement import Family, Requirement, Suite
 
 suite = Suite("gep")
@@ -31,7 +31,7 @@ def everything_but(*unwanted: str) -> list[str]:
 
 def family(
     name: str,
-    generate: Callable[[Terrain], CaseT],
+    generate: Callable[[GepContext], CaseT],
     *,
     about: Collection[str] = (),
     also: Collection[str] = (),
@@ -45,7 +45,7 @@ def family(
     def generate_for(choices: Choices, support: Support) -> CaseT:
         some = choices.subset(also, choices.pick((0.6, 0.9, 0.3)))
         features = support.features.intersection([*_ORDINARY, *about, *some])
-        context = Terrain(choices, features, support.llvm_version, favoured=about)
+        context = GepContext(choices, features, support.llvm_version, favoured=about)
         for _ in range(_MOST_TRIES):
             case = generate(context)
             if case.features().issuperset(about) and support.lacks.isdisjoint(case.features()):

@@ -21,8 +21,8 @@ from llconform.cases.gep.sizes import (
 from llconform.cases.gep.types import Float, Int, Pointer, Structure, TypeData, Vector, as_type
 from llconform.cases.outcomes import Level
 from llconform.cases.type_features import LAYOUT_FEATURES
+from llconform.strategies.gep.context import GepContext
 from llconform.strategies.gep.layout_strings import TARGET_LAYOUTS, near_layout
-from llconform.strategies.gep.terrain import Terrain
 from llconform.strategies.layouts import data_layout
 from llconform.suites.gep.families import EVERYTHING, everything_but, family, require, suite
 from llconform.suites.requirement import Controls, Declined, Inconclusive, Mismatch, expect_equal
@@ -41,11 +41,11 @@ def _expect_given(answer: Struct, expected: Struct, at_faults: dict[str, str]) -
         expect_equal(at_faults[name], f"`{name}`", actual=actual, expected=right)
 
 
-def _valid_layout(context: Terrain) -> str:
+def _valid_layout(context: GepContext) -> str:
     return data_layout(context.choices, features=context.features, version=context.version)
 
 
-def _any_layout(context: Terrain) -> LayoutCase:
+def _any_layout(context: GepContext) -> LayoutCase:
     if context.choices.chance(0.15):
         return LayoutCase(data_layout=_valid_layout(context))
     return LayoutCase(data_layout=near_layout(context.choices, context.features, context.version))
@@ -159,14 +159,14 @@ def has_preferred_alignment(case: TypeCase, answer: Alignments, expected: Alignm
     _expect_given(answer, expected, {"preferred": "alignment.preferred"})
 
 
-def _type_case(draw: Callable[[Terrain], TypeData], context: Terrain) -> TypeCase:
+def _type_case(draw: Callable[[GepContext], TypeData], context: GepContext) -> TypeCase:
     type = draw(context)
     return TypeCase(data_layout=context.layout(type, relevance=0.6), type=type)
 
 
 def _require_layout_of(
     kind: str,
-    draw: Callable[[Terrain], TypeData],
+    draw: Callable[[GepContext], TypeData],
     *,
     needs: Iterable[str] = (),
     also: Iterable[str],
@@ -195,7 +195,7 @@ _POINTERS: Final = ("address-space", "pointer-layout", "index-width", "odd-point
 
 _require_layout_of(
     "integers",
-    Terrain.integer,
+    GepContext.integer,
     also=_INTEGERS,
     size="An integer is stored in whole bytes, and allocated in multiples of its alignment.",
     alignment="An integer is aligned as the next specified width, or else as the widest.",
@@ -203,7 +203,7 @@ _require_layout_of(
 )
 _require_layout_of(
     "floats",
-    Terrain.floating_point,
+    GepContext.floating_point,
     needs=["float"],
     also=("exotic-float", "float-alignment", "integer-alignment"),
     size="A float has the size of its format, padded to its alignment.",
@@ -213,7 +213,7 @@ _require_layout_of(
 )
 _require_layout_of(
     "pointers",
-    Terrain.pointer,
+    GepContext.pointer,
     needs=["pointer"],
     also=_POINTERS,
     size="A pointer has the size of its address space, or else that of address space 0.",
@@ -221,7 +221,7 @@ _require_layout_of(
 )
 _require_layout_of(
     "vectors",
-    Terrain.vector,
+    GepContext.vector,
     needs=["vector"],
     also=(*_INTEGERS, *_POINTERS, "exotic-float", "scalable-vector", "vector-alignment"),
     size="The lanes of a vector are packed bit against bit, and only the whole is padded.",
@@ -231,7 +231,7 @@ _require_layout_of(
 )
 _require_layout_of(
     "arrays",
-    Terrain.array,
+    GepContext.array,
     needs=["array"],
     also=(*_INTEGERS, "empty-aggregate", "huge-type", "aggregate-alignment"),
     size="An array is its count times the alloc size of its element.",
@@ -239,7 +239,7 @@ _require_layout_of(
 )
 _require_layout_of(
     "structs",
-    Terrain.struct,
+    GepContext.struct,
     needs=["struct"],
     also=(*_INTEGERS, "empty-aggregate", "packed-struct", "aggregate-alignment"),
     size="A struct ends after its last field, padded to the strictest of their alignments.",
@@ -249,7 +249,7 @@ _require_layout_of(
 )
 _require_layout_of(
     "mixed-types",
-    Terrain.any,
+    GepContext.any,
     also=EVERYTHING,
     size="Sizes are right for any nesting of types under any layout.",
     alignment="Alignments are right for any nesting of types under any layout.",
@@ -257,7 +257,7 @@ _require_layout_of(
 )
 
 
-def _struct_case(context: Terrain) -> StructCase:
+def _struct_case(context: GepContext) -> StructCase:
     type = context.struct(12)
     return StructCase(data_layout=context.layout(type), type=type)
 

@@ -17,12 +17,12 @@ from llconform.cases.text import PARSE, REPRINT, SPELLINGS, Parsed, Reprinted, S
 from llconform.cases.verify.diagnosis import diagnose
 from llconform.cases.verify.rules import STATEMENTS
 from llconform.reference.ir.model.versions import ALWAYS, Versions
-from llconform.strategies import corners
+from llconform.strategies import edge_cases
 from llconform.strategies import text as generators
 from llconform.strategies.choices import Choices, RandomChoices
 from llconform.strategies.text import Dialect, examples
 from llconform.strategies.text.feature_examples import examples_by_family, feature_examples
-from llconform.suites.corners import corner_family
+from llconform.suites.edge_cases import edge_case_family
 from llconform.suites.requirement import Controls, Family, Mismatch, Profile, Requirement, Suite
 from llconform.suites.text.checks import (
     is_accepted,
@@ -252,7 +252,7 @@ _require(
 )
 
 _edge_cases = replace(
-    corner_family("text.corners", corners.sources),
+    edge_case_family("text.corners", edge_cases.sources),
     exhaustive=partial(_examples_about, "corners"),
     feature_examples=feature_examples,
 )

@@ -53,7 +53,7 @@ def result_of(case: Transformation, answer: Transformed) -> Module:
 
 def verifies(case: Transformation, answer: Transformed) -> None:
     checked = _checked(case, answer)
-    if answer.invalid or checked.verdict is checking.Verdict.INVALID:
+    if answer.invalid or checked.verdict is checking.Acceptance.INVALID:
         problem = answer.invalid.strip() or checked.message
         raise _mismatch(case, answer, "validity", f"the result is invalid: {problem}")
     if checked.module is None:

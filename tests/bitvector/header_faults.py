@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from llconform.adapters.launch import launch
 from llconform.cases.outcomes import FAILURES
-from llconform.engine.run import Run
+from llconform.engine.runner import Runner
 from llconform.settings import Settings
 from llconform.suites.catalogue import by_family, requirements_of
 
@@ -351,5 +351,5 @@ def is_caught(llvm, seed, only=None):
     with launch(llvm.spec, settings.suites, settings.supervision) as implementation:
         chosen = [each for each in requirements_of(settings.suites) if not only or each.id in only]
         families = by_family(chosen).values()
-        results = map(Run(implementation, settings).family, families)
+        results = map(Runner(implementation, settings).family, families)
         return any(each.outcome in FAILURES for result in results for each in result.findings)

@@ -7,7 +7,7 @@ import time
 import pytest
 from command_line import fake, wait_until
 
-from llconform.campaign import cluster as cluster_module
+from llconform.workers import cluster as cluster_module
 
 distributed = pytest.importorskip("distributed")
 

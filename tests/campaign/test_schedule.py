@@ -3,11 +3,11 @@ from collections import Counter
 import msgspec
 import pytest
 
-from llconform.campaign.behaviours import Behaviours
 from llconform.campaign.schedule import Arm, Schedule
-from llconform.campaign.units import Plan, Search
-from llconform.campaign.worker import Worker
+from llconform.engine.feature_coverage import FeatureCoverage
 from llconform.settings import Settings
+from llconform.workers.units import Plan, Search
+from llconform.workers.worker import Worker
 
 WEIGHTS = {"cfg.fruitful": 1.0, "cfg.barren": 1.0, "ppc.barren": 1.0}
 
@@ -18,7 +18,7 @@ def seconds_by_arm(adaptive):
     while spent.total() < 600:
         cases = schedule.next(seconds_left=100)
         seconds = (cases.stop - cases.start) / 1000
-        schedule.finish(cases, seconds, 5 * cases.arm.family.endswith("fruitful"), losses=0)
+        schedule.finish(cases, seconds, 5 * cases.arm.family.endswith("fruitful"), restarts=0)
         spent[cases.arm.family] += seconds
     return spent
 
@@ -59,7 +59,7 @@ def test_cases_do_not_depend_on_how_they_are_divided():
 
 
 def test_behaviours_are_pairs_of_things_in_one_case():
-    seen, unit = Behaviours(), Behaviours()
+    seen, unit = FeatureCoverage(), FeatureCoverage()
     unit.observe(5, ["a", "b"])
     assert seen.absorb(unit.stored()) == 6  # a, b and the size: each alone, and three pairs
     unit.observe(6, ["b", "a"])

@@ -1,6 +1,6 @@
 """Running a few lines of IR as the body of `@main`."""
 
-from llconform.reference.ir.execution import POISON, Doubt, Ending, Unknown, run
+from llconform.reference.ir.execution import POISON, Ending, Unknown, UnknownKind, run
 from llconform.reference.ir.reader import read_module
 from llconform.reference.ir.verifier import verify
 
@@ -21,7 +21,9 @@ def plain(value):
     if isinstance(value, tuple):
         return tuple(map(plain, value))
     if isinstance(value, Unknown):
-        return {Doubt.UNDEF: "undef", Doubt.POISON: "perhaps poison"}.get(value.doubt, "unknown")
+        return {UnknownKind.UNDEF: "undef", UnknownKind.POISON: "perhaps poison"}.get(
+            value.kind, "unknown"
+        )
     return "poison" if value is POISON else value
 
 

@@ -17,10 +17,10 @@ from llconform.reference.ir.reader import read_module
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.layouts import data_layout
 from llconform.strategies.programs import Options, generate_program
-from llconform.strategies.programs.lone import generate_operation
-from llconform.strategies.programs.recipes import RECIPES
+from llconform.strategies.programs.single_instruction import generate_operation
+from llconform.strategies.programs.statements import STATEMENT_KINDS
 
-OPERATIONS = [name for name, row in RECIPES.items() if row.is_operation]
+OPERATIONS = [name for name, row in STATEMENT_KINDS.items() if row.is_operation]
 OFTEN_POISON = ["fptosi", "fptoui", "shl", "lshr", "ashr", "extractelement", "insertelement"]
 
 

@@ -2,17 +2,17 @@
 
 import pytest
 
-from llconform.reference.ir.execution import POISON, Doubt, Ending, Unknown, run
+from llconform.reference.ir.execution import POISON, Ending, Unknown, UnknownKind, run
 from llconform.reference.ir.execution.choices import possibilities
 from llconform.reference.ir.execution.values import mapped, ones, scalars
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.programs import Options
-from llconform.strategies.programs.lone import generate_operation
-from llconform.strategies.programs.recipes import RECIPES
+from llconform.strategies.programs.single_instruction import generate_operation
+from llconform.strategies.programs.statements import STATEMENT_KINDS
 
 
 def covers(loose, exact):
-    if isinstance(loose, Unknown) and loose.doubt is Doubt.POISON and exact is POISON:
+    if isinstance(loose, Unknown) and loose.kind is UnknownKind.POISON and exact is POISON:
         return True
     if isinstance(loose, Unknown) and exact is not POISON:
         known, mask = (exact.known, exact.mask) if isinstance(exact, Unknown) else (exact, 0)
@@ -29,12 +29,14 @@ def blurred(choices, type, value):
             (0, width - 1, choices.below(width))
         )
         mask &= ones(width)
-        return Unknown(bits & ~mask, mask, Doubt.FIXED) if mask else bits
+        return Unknown(bits & ~mask, mask, UnknownKind.FIXED) if mask else bits
 
     return mapped(type, value, blur)
 
 
-@pytest.mark.parametrize("name", [name for name, row in RECIPES.items() if row.is_operation])
+@pytest.mark.parametrize(
+    "name", [name for name, row in STATEMENT_KINDS.items() if row.is_operation]
+)
 def test_result_covers_every_possibility(name):
     choices = RandomChoices(name)
 

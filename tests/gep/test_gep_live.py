@@ -7,7 +7,7 @@ from llconform.cases.gep.layouts import LayoutCase
 from llconform.cases.outcomes import Outcome
 from llconform.cases.type_features import LAYOUT_FEATURES
 from llconform.engine.oracle import reference_answer
-from llconform.engine.run import Run
+from llconform.engine.runner import Runner
 from llconform.settings import Settings
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.gep.layout_strings import near_layout
@@ -42,7 +42,7 @@ def test_layout_strings_get_llvms_verdict(llvm):
 def test_the_over_aligned_vector_bug_is_met_unaided(llvm):
     requirement = suite.requirements["gep.offset.over-aligned-lanes"]
     with launch(llvm.spec, ["gep"]) as implementation:
-        run = Run(implementation, Settings(implementation=llvm.spec, suites=("gep",), seed=1))
+        run = Runner(implementation, Settings(implementation=llvm.spec, suites=("gep",), seed=1))
         findings = merged(run.family([requirement]).findings)
     found = [(finding.outcome, finding.origin) for finding in findings]
     assert found == [(Outcome.KNOWN, Origin.GENERATED)] * (llvm.version < 18)

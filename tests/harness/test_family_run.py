@@ -10,7 +10,7 @@ from llconform.engine.family_run import FamilyRun
 from llconform.engine.oracle import Oracle
 from llconform.engine.sources import CaseSource
 from llconform.engine.tally import Tally, requirement_results
-from llconform.reports.model import Verdict, verdict_of
+from llconform.reports.model import Conformance, verdict_of
 from llconform.suites.catalogue import requirement_named
 from llconform.triage.policy import Triage
 
@@ -56,7 +56,8 @@ def test_a_requirement_passes_only_if_nearly_all_its_cases_were_decided(kind):
 def test_answers_that_cannot_be_judged_leave_no_verdict_though_all_else_passes():
     passing = result_of(cases=100)
     assert (
-        verdict_of([passing, result_of(cases=25, inconclusive=653)], []) is Verdict.COULD_NOT_TEST
+        verdict_of([passing, result_of(cases=25, inconclusive=653)], [])
+        is Conformance.COULD_NOT_TEST
     )
-    assert verdict_of([passing, result_of(cases=25, declined=653)], []) is Verdict.CONFORMS
-    assert verdict_of([passing, result_of(cases=3, inconclusive=1)], []) is Verdict.CONFORMS
+    assert verdict_of([passing, result_of(cases=25, declined=653)], []) is Conformance.CONFORMS
+    assert verdict_of([passing, result_of(cases=3, inconclusive=1)], []) is Conformance.CONFORMS

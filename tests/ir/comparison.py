@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from llconform.reference.ir.checking import Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, check_text
 from llconform.reference.ir.printer import print_module
 
 _FILE_NAME_LINES = re.compile(rb"\A(; ModuleID = .*\n)?(source_filename = .*\n)?")
@@ -85,5 +85,5 @@ def survey(folder, newest, typed):
             found.record("byte for byte", trip.is_exact, path)
         elif opt(typed, source) is None:
             verdict = check_text(source, newest.version).verdict
-            found.record("invalid", verdict is Verdict.INVALID, path)
+            found.record("invalid", verdict is Acceptance.INVALID, path)
     return found

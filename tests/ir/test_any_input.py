@@ -8,7 +8,7 @@ import pytest
 from ir.mutation import damaged, mutant, tokens_of
 
 from llconform.adapters import protocol
-from llconform.reference.ir.checking import Verdict
+from llconform.reference.ir.checking import Acceptance
 
 
 @pytest.mark.parametrize("version", [13, 22])
@@ -20,7 +20,7 @@ def test_a_damaged_module_gets_a_verdict(version):
         edited = mutant(tokens_of(text.decode("latin-1")) or [""], vocabulary, random)
         for source in (damaged(text, random), edited.encode("latin-1")):
             verdicts[laws.text_gets_a_verdict(source, version)] += 1
-    assert min(verdicts[Verdict.VALID], verdicts[Verdict.INVALID]) > 10
+    assert min(verdicts[Acceptance.VALID], verdicts[Acceptance.INVALID]) > 10
 
 
 @pytest.mark.parametrize("version", [13, 19, 22])

@@ -5,7 +5,7 @@ from ir.comparison import ours
 from typer import Exit
 
 from llconform.commands import check as command
-from llconform.reference.ir.checking import Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, check_text
 from llconform.reference.ir.reader import limits, parser, read_module
 from llconform.reference.ir.verifier import verify
 
@@ -64,7 +64,7 @@ def test_the_message_names_the_cause(source, verdict, cause):
 
 def test_a_summary_is_not_dropped_silently():
     checked = check_text('^0 = module: (path: "a.o", hash: (0, 0, 0, 0, 0))')
-    assert checked.verdict is Verdict.VALID
+    assert checked.verdict is Acceptance.VALID
     assert "summary" in checked.message
 
 
@@ -97,7 +97,7 @@ def test_nesting_is_read_up_to_the_limit_and_no_further(nested):
     with parser.room_for_large_modules():
         assert ours(nested(DEEPEST), 14) is not None
     beyond = check_text(nested(DEEPEST + 1), 14)
-    assert beyond.verdict is Verdict.UNSUPPORTED
+    assert beyond.verdict is Acceptance.UNSUPPORTED
     assert f"{DEEPEST:,}" in beyond.message
 
 
@@ -119,21 +119,21 @@ def doubling_names(depth):
 )
 def test_a_short_text_for_something_huge_is_refused(text):
     checked = check_text(text)
-    assert checked.verdict is Verdict.UNSUPPORTED
+    assert checked.verdict is Acceptance.UNSUPPORTED
     assert "limit" in checked.message
 
 
 def test_a_file_that_is_too_large_is_refused(monkeypatch):
     monkeypatch.setattr(parser, "MAX_SOURCE_BYTES", len(CLEAN))
-    assert check_text(CLEAN).verdict is Verdict.VALID
-    assert check_text(CLEAN + b" ").verdict is Verdict.UNSUPPORTED
+    assert check_text(CLEAN).verdict is Acceptance.VALID
+    assert check_text(CLEAN + b" ").verdict is Acceptance.UNSUPPORTED
 
 
 @pytest.mark.parametrize("prefix", ["", "-", "u0x"])
 def test_only_digits_count_towards_their_limit(prefix):
     text = f"@g = global i8 {prefix}{'1'.zfill(limits.MAX_INTEGER_DIGITS)}"
-    assert check_text(text).verdict is Verdict.VALID
-    assert check_text(text + "0").verdict is Verdict.UNSUPPORTED
+    assert check_text(text).verdict is Acceptance.VALID
+    assert check_text(text + "0").verdict is Acceptance.UNSUPPORTED
 
 
 def test_running_out_of_memory_is_no_verdict(monkeypatch, tmp_path, capsys):

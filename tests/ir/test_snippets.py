@@ -2,7 +2,7 @@ import pytest
 from ir.comparison import opt, ours
 from ir.snippet_files import FILES, name_of, snippets_in
 
-from llconform.reference.ir.checking import Verdict, check_text
+from llconform.reference.ir.checking import Acceptance, check_text
 
 each_file = pytest.mark.parametrize("path", FILES, ids=name_of)
 
@@ -26,7 +26,7 @@ def test_each_version_of_llvm_agrees(path, llvm):
     """On the verdict and on the module, which LLVM may change again on a second reading."""
     wrong = []
     for snippet in snippets_in(path):
-        if llvm.version == 13 and check_text(snippet, 13).verdict is Verdict.UNSUPPORTED:
+        if llvm.version == 13 and check_text(snippet, 13).verdict is Acceptance.UNSUPPORTED:
             continue  # It has `ptr`, which was an experiment then.
         expected, actual = opt(llvm, snippet), ours(snippet, llvm.version)
         if actual != expected and (

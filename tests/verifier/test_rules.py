@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from llconform.cases.verify.diagnosis import diagnose
+from llconform.cases.verify.fixtures import fixtures_of
 from llconform.cases.verify.rules import GROUPS, STATEMENTS, group_of
-from llconform.cases.verify.specimens import specimens_of
 from llconform.reference.ir.model import (
     I32,
     I64,
@@ -35,7 +35,7 @@ ONE, WIDE_ONE = ConstantInt(I32, 1), ConstantInt(I64, 1)
 
 @pytest.mark.parametrize("group", GROUPS)
 def test_a_fixture_breaks_just_its_rule_or_none(group):
-    for fixture in specimens_of(group):
+    for fixture in fixtures_of(group):
         versions = [each for each in RELEASES if each in fixture.versions]
         for version in (versions[0], versions[-1]):
             faults = diagnose(fixture.text(version), version).faults
@@ -88,12 +88,12 @@ def test_a_built_module_breaks_its_rule(rule):
 
 
 def test_every_rule_is_broken_somewhere():
-    broken = {each.rule for group in GROUPS for each in specimens_of(group) if each.breaks_rule}
+    broken = {each.rule for group in GROUPS for each in fixtures_of(group) if each.breaks_rule}
     assert broken | BUILT.keys() == STATEMENTS.keys()
 
 
 def test_a_fixture_is_in_the_file_of_its_group():
-    assert all(group_of(each.rule) == group for group in GROUPS for each in specimens_of(group))
+    assert all(group_of(each.rule) == group for group in GROUPS for each in fixtures_of(group))
 
 
 def test_the_manual_names_every_family_of_rules():

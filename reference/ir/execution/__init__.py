@@ -25,7 +25,7 @@ from llconform.reference.ir.execution.inputs import (
 )
 from llconform.reference.ir.execution.interpreter import DEFAULT_FUEL, RULES, run
 from llconform.reference.ir.execution.refinement import Refinement, Verdict, compare, refines
-from llconform.reference.ir.execution.values import POISON, Datum, Doubt, Pointer, Unknown
+from llconform.reference.ir.execution.values import POISON, Datum, Pointer, Unknown, UnknownKind
 
 __all__ = [
     "DEFAULT_FUEL",
@@ -37,7 +37,6 @@ __all__ = [
     "Buffer",
     "Comparison",
     "Datum",
-    "Doubt",
     "Ending",
     "Environment",
     "Explanation",
@@ -47,6 +46,7 @@ __all__ = [
     "Refinement",
     "Trace",
     "Unknown",
+    "UnknownKind",
     "Verdict",
     "WorkItem",
     "compare",

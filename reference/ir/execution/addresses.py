@@ -14,10 +14,10 @@ from zlib import crc32
 from llconform.reference.ir.execution.choices import Choice, Picker, over_options
 from llconform.reference.ir.execution.values import (
     Bits,
-    Doubt,
     Pointer,
     Scalar,
     Unknown,
+    UnknownKind,
     ones,
 )
 from llconform.reference.ir.layout import DataLayout
@@ -122,13 +122,17 @@ class Address(Unknown):
 def linear(allocation: "Allocation", scale: int, offset: int, bits: int) -> int | Address:
     scale, offset = scale & ones(bits), offset & ones(bits)
     mask = ones(bits) & -(allocation.align * (scale & -scale))
-    return Address(offset & ~mask, mask, Doubt.FIXED, allocation, scale, offset) if mask else offset
+    return (
+        Address(offset & ~mask, mask, UnknownKind.FIXED, allocation, scale, offset)
+        if mask
+        else offset
+    )
 
 
 def address_of(pointer: Scalar, space: int, layout: DataLayout) -> Bits:
     """The bits of a pointer into the address space `space`."""
     if isinstance(pointer, Choice):
-        cover = Unknown(pointer.known, pointer.mask, pointer.doubt)
+        cover = Unknown(pointer.known, pointer.mask, pointer.kind)
         each = partial(address_of, space=space, layout=layout)
         return cast(Bits, over_options(each, [pointer], cover, layout.pointer_bits(space)))
     if not isinstance(pointer, Pointer):
@@ -137,7 +141,7 @@ def address_of(pointer: Scalar, space: int, layout: DataLayout) -> Bits:
     # Another address space may number the object differently, and offsets wrap in the index width.
     wraps_early = layout.index_bits(space) < bits and not pointer.is_in_bounds
     if space != allocation.space or layout.is_non_integral(space) or wraps_early:
-        return Unknown(0, ones(bits), Doubt.FIXED)
+        return Unknown(0, ones(bits), UnknownKind.FIXED)
     start = allocation.placement.address(allocation)
     if start is None:
         return linear(allocation, 1, pointer.offset, bits)
@@ -158,7 +162,7 @@ def pointer_at(address: Bits, space: int, layout: DataLayout) -> Scalar:
     pointer = Pointer(address.allocation, offset, address.allocation.exposed)
     if address.scale == 1 and address.allocation.space == space and pointer.is_in_bounds:
         return pointer
-    return Unknown(address.known, address.mask, Doubt.FIXED)
+    return Unknown(address.known, address.mask, UnknownKind.FIXED)
 
 
 def combined(a: int | Unknown, b: int | Unknown, factor: int, bits: int) -> int | Address | None:

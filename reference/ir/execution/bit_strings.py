@@ -18,9 +18,9 @@ def cut(value: Bits, bits: int, width: int) -> list[Bits]:
     if value is POISON or bits == width:
         return [value] * (bits // width)
     known, mask = known_and_mask(value)
-    doubt, piece = moved_kind([value]), ones(width)
+    kind, piece = moved_kind([value]), ones(width)
     return [
-        partly_known(known >> start & piece, mask >> start & piece, doubt)
+        partly_known(known >> start & piece, mask >> start & piece, kind)
         for start in range(0, bits, width)
     ]
 

@@ -13,9 +13,9 @@ from typing import Final
 
 from llconform.reference.ir.execution.values import (
     POISON,
-    Doubt,
     Scalar,
     Unknown,
+    UnknownKind,
     computed_kind,
     known_and_mask,
     one_of,
@@ -61,21 +61,21 @@ def _fillings(known: int, mask: int) -> tuple[tuple[int, ...], bool]:
     numbers = [known | bits for bits in (0, mask, lowest, highest, mask ^ highest, mask ^ lowest)]
     is_complete = 1 << mask.bit_count() <= MOST_OPTIONS
     if is_complete:
-        numbers += possibilities(Unknown(known, mask, Doubt.FIXED))
+        numbers += possibilities(Unknown(known, mask, UnknownKind.FIXED))
     return tuple(dict.fromkeys(numbers)), is_complete
 
 
 def any_bits(known: int, mask: int) -> Choice:
     """One value, whose bits in `mask` may be anything."""
-    return Choice(known, mask, Doubt.FIXED, *_fillings(known, mask), is_free=True)
+    return Choice(known, mask, UnknownKind.FIXED, *_fillings(known, mask), is_free=True)
 
 
 def as_choice(value: Scalar) -> Choice | None:
     if isinstance(value, Choice):
         return value
-    if isinstance(value, Unknown) and value.doubt is Doubt.UNDEF:
+    if isinstance(value, Unknown) and value.kind is UnknownKind.UNDEF:
         fillings = _fillings(value.known, value.mask)
-        return Choice(value.known, value.mask, Doubt.UNDEF, *fillings, per_use=True)
+        return Choice(value.known, value.mask, UnknownKind.UNDEF, *fillings, per_use=True)
     return None
 
 
@@ -83,7 +83,7 @@ def varies(value: Scalar) -> bool:
     """Whether two uses of it can certainly see different values."""
     if isinstance(value, Choice):
         return value.per_use and len(value.options) > 1
-    return isinstance(value, Unknown) and value.doubt is Doubt.UNDEF
+    return isinstance(value, Unknown) and value.kind is UnknownKind.UNDEF
 
 
 def any_of(options: Sequence[Scalar], bits: int) -> Scalar:
@@ -95,7 +95,7 @@ def over_options(
     compute: Callable[..., Scalar], operands: Sequence[Scalar], cover: Scalar, bits: int
 ) -> Scalar:
     """`cover`, an estimate of what `compute` gives, improved by trying the operands' options."""
-    if not isinstance(cover, Unknown) or cover.doubt is Doubt.UNDEF:
+    if not isinstance(cover, Unknown) or cover.kind is UnknownKind.UNDEF:
         return cover
     choices: list[Choice] = []
     columns: list[Sequence[Scalar]] = []
@@ -117,8 +117,10 @@ def over_options(
         combinations = islice(product(*(column[:6] for column in columns)), _MOST_SAMPLES)
     results = [compute(*each) for each in combinations]
     if is_complete:
-        doubt = Doubt.POISON if cover.doubt is Doubt.POISON and POISON in results else None
-        cover = one_of(results, bits, doubt or min(computed_kind(operands), Doubt.VARYING))
+        kind = (
+            UnknownKind.POISON if cover.kind is UnknownKind.POISON and POISON in results else None
+        )
+        cover = one_of(results, bits, kind or min(computed_kind(operands), UnknownKind.VARYING))
     return _gathered(results, cover, choices, is_complete=is_complete)
 
 
@@ -144,10 +146,10 @@ def _gathered(
     if not isinstance(cover, Unknown) or not options:
         return cover
     if per_use and is_complete and len(numbers) == 1 << cover.mask.bit_count() > 1:
-        return Unknown(cover.known, cover.mask, Doubt.UNDEF)
+        return Unknown(cover.known, cover.mask, UnknownKind.UNDEF)
     depth = 1 + max((source.depth for source in sources), default=0)
     return Choice(
-        cover.known, cover.mask, cover.doubt, tuple(options), is_complete, per_use, depth=depth
+        cover.known, cover.mask, cover.kind, tuple(options), is_complete, per_use, depth=depth
     )
 
 

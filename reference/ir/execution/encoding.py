@@ -14,9 +14,9 @@ from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
     Datum,
-    Doubt,
     Pointer,
     Scalar,
+    UnknownKind,
     unknown,
 )
 from llconform.reference.ir.layout import DataLayout
@@ -134,7 +134,7 @@ def _pack(type: Type, lanes: Sequence[Scalar], layout: DataLayout) -> list[Byte]
     width, order = layout.size_in_bits(type.scalar), -1 if layout.big_endian else 1
     numbers = [unknown(width) if isinstance(lane, Pointer) else lane for lane in lanes]
     bits = regrouped(numbers[::order], width, 1)
-    bits += [unknown(1, Doubt.UNDEF)] * (-len(bits) % 8)
+    bits += [unknown(1, UnknownKind.UNDEF)] * (-len(bits) % 8)
     groups = [tuple(bits[start : start + 8]) for start in range(0, len(bits), 8)]
     return [group if POISON in group else joined(group, 1) for group in groups[::order]]
 
@@ -145,6 +145,6 @@ def _unpack(type: Type, data: Sequence[Byte], layout: DataLayout) -> Datum:
     bits = [bit for byte in data[::order] for bit in bits_of(byte)]
     size = layout.size_in_bits(type)
     if 1 in bits[size:]:
-        bits = [unknown(1, Doubt.POISON)] * size
+        bits = [unknown(1, UnknownKind.POISON)] * size
     lanes = regrouped(bits[:size], 1, width)[::order]
     return tuple(lanes) if isinstance(type, VectorType) else lanes[0]

@@ -11,8 +11,8 @@ from llconform.reference.ir.execution.rules import Op, result_width, width
 from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
-    Doubt,
     Unknown,
+    UnknownKind,
     computed_kind,
     known_and_mask,
     moved_kind,
@@ -42,21 +42,21 @@ def _is_any_sum(op: Op, a: Partial, b: Partial) -> bool:
     """Whether one operand is all `undef`, which makes their sum or difference so too."""
     every = ones(width(op))
     is_undef = (
-        isinstance(x, Unknown) and x.doubt is Doubt.UNDEF and x.mask == every for x in (a, b)
+        isinstance(x, Unknown) and x.kind is UnknownKind.UNDEF and x.mask == every for x in (a, b)
     )
-    return any(is_undef) and computed_kind((a, b)) is not Doubt.POISON
+    return any(is_undef) and computed_kind((a, b)) is not UnknownKind.POISON
 
 
 def add(op: Op, a: Partial, b: Partial) -> Bits:
     if _is_any_sum(op, a, b):
-        return unknown(width(op), Doubt.UNDEF)
+        return unknown(width(op), UnknownKind.UNDEF)
     exact = combined(a, b, 1, width(op))
     return _low_bits(op, bounds(a)[0] + bounds(b)[0], a, b) if exact is None else exact
 
 
 def sub(op: Op, a: Partial, b: Partial) -> Bits:
     if _is_any_sum(op, a, b):
-        return unknown(width(op), Doubt.UNDEF)
+        return unknown(width(op), UnknownKind.UNDEF)
     exact = combined(a, b, -1, width(op))
     return _low_bits(op, bounds(a)[0] - bounds(b)[0], a, b) if exact is None else exact
 
@@ -70,8 +70,8 @@ def mul(op: Op, a: Partial, b: Partial) -> Bits:
     if isinstance(number, int) and isinstance(other, Unknown) and other.mask & 1:
         # An odd factor only permutes the values, and each factor of two clears a low bit.
         every = ones(width(op))
-        doubt = other.doubt if other.mask == every else computed_kind([other])
-        return partly_known(0, every & -(number & -number), doubt)
+        kind = other.kind if other.mask == every else computed_kind([other])
+        return partly_known(0, every & -(number & -number), kind)
     return _low_bits(op, bounds(a)[0] * bounds(b)[0], a, b)
 
 
@@ -99,8 +99,8 @@ def shift(op: Op, a: Partial, amount: Partial) -> Bits | None:
     if least >= bits:
         return POISON
     if not isinstance(amount, int):
-        doubt = computed_kind((a, amount))
-        return partly_known(0, ones(bits), doubt) if most < bits else None
+        kind = computed_kind((a, amount))
+        return partly_known(0, ones(bits), kind) if most < bits else None
     known, mask = known_and_mask(a)
     if op.opcode == "shl":
         known, mask = known << amount, mask << amount
@@ -108,8 +108,8 @@ def shift(op: Op, a: Partial, amount: Partial) -> Bits | None:
         known, mask = known >> amount, mask >> amount
     else:
         known, mask = signed(known, bits) >> amount, signed(mask, bits) >> amount
-    doubt = computed_kind([a]) if mask < 0 else moved_kind([a])
-    return partly_known(known & ones(bits), mask & ones(bits), doubt)
+    kind = computed_kind([a]) if mask < 0 else moved_kind([a])
+    return partly_known(known & ones(bits), mask & ones(bits), kind)
 
 
 def resized(value: Bits, bits: int, new_bits: int) -> Bits:
@@ -129,4 +129,4 @@ def resize(op: Op, a: Unknown) -> Bits:
 def sext(op: Op, a: Unknown) -> Bits:
     known, mask = signed(a.known, width(op)), signed(a.mask, width(op))
     every = ones(result_width(op))
-    return partly_known(known & every, mask & every, computed_kind([a]) if mask < 0 else a.doubt)
+    return partly_known(known & every, mask & every, computed_kind([a]) if mask < 0 else a.kind)

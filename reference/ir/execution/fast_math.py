@@ -20,9 +20,9 @@ from llconform.reference.ir.execution.rules import (
 from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
-    Doubt,
     Scalar,
     Unknown,
+    UnknownKind,
     computed_kind,
     known_and_mask,
     moved_kind,
@@ -69,7 +69,7 @@ def excluding(type: FloatType, value: Bits, classes: int) -> Bits:
         return value
     found = in_classes(type, value, classes)
     if found is None:
-        cover = Unknown(*known_and_mask(value), Doubt.POISON)
+        cover = Unknown(*known_and_mask(value), UnknownKind.POISON)
         if isinstance(value, int):
             return cover
         each = partial(excluding, type, classes=classes)
@@ -115,13 +115,13 @@ def numeric(known_rule: Callable[..., Scalar], *, can_poison: bool = False) -> L
         for operand, bits in zip(op.operands, operands, strict=False):
             type = operand.type.scalar
             if isinstance(type, FloatType) and not reals.is_ordinary(type, bits):
-                return unknown(result_width(op), Doubt.POISON)
+                return unknown(result_width(op), UnknownKind.POISON)
         return known_rule(op, *operands)
 
     on_any = strict(on_known, can_poison=can_poison)
 
     def representative(type: Type, value: Bits) -> Bits:
-        if isinstance(value, Unknown) and value.doubt is not Doubt.POISON:  # noqa: SIM102
+        if isinstance(value, Unknown) and value.kind is not UnknownKind.POISON:  # noqa: SIM102
             if isinstance(type, FloatType) and is_quiet_nan(type, value):
                 return reals.quiet_nan(type)
         return value
@@ -153,9 +153,9 @@ def result(op: Op, real: Real, operands: Sequence[int] = ()) -> Bits:
 def approximately(type: FloatType, value: Bits) -> Bits:
     """A result that may be `value`, and of which no more is known."""
     if value is POISON:
-        return Choice(0, ones(type.bits), Doubt.POISON, (POISON,), is_complete=False)
+        return Choice(0, ones(type.bits), UnknownKind.POISON, (POISON,), is_complete=False)
     options = value.options if isinstance(value, Choice) else (value,)
-    return Choice(0, ones(type.bits), Doubt.FIXED, options, is_complete=False)
+    return Choice(0, ones(type.bits), UnknownKind.FIXED, options, is_complete=False)
 
 
 def _converted_nan(old: FloatType, new: FloatType, bits: int) -> int:
@@ -198,12 +198,12 @@ def with_sign(type: FloatType, value: Bits, source: Bits, *, inverted: bool = Fa
     """`value` with the sign bit of `source`. No other bit changes, even in a NaN."""
     if value is POISON or source is POISON:
         return POISON
-    doubt, sign = computed_kind((value, source)), 1 << (type.bits - 1)
+    kind, sign = computed_kind((value, source)), 1 << (type.bits - 1)
     if type is PPC_FP128:
-        return unknown(type.bits, doubt)
+        return unknown(type.bits, kind)
     (known, mask), (source_known, source_mask) = known_and_mask(value), known_and_mask(source)
     new_sign = (~source_known if inverted else source_known) & sign
-    cover = partly_known(known & ~sign | new_sign, mask & ~sign | source_mask & sign, doubt)
+    cover = partly_known(known & ~sign | new_sign, mask & ~sign | source_mask & sign, kind)
     if value is source:
         moved = partly_known(*known_and_mask(cover), moved_kind([value]))
         return cast(

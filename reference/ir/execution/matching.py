@@ -17,10 +17,10 @@ from llconform.reference.ir.execution.memory import UNDEF_BYTE, Allocation, Byte
 from llconform.reference.ir.execution.values import (
     POISON,
     Datum,
-    Doubt,
     Pointer,
     Scalar,
     Unknown,
+    UnknownKind,
     known_and_mask,
     scalars,
 )
@@ -167,7 +167,7 @@ class Matcher:
     def scalar(self, new: Scalar, old: Scalar) -> Verdict:
         if old is POISON:
             return Verdict.YES
-        if isinstance(old, Unknown) and old.doubt is Doubt.UNDEF:
+        if isinstance(old, Unknown) and old.kind is UnknownKind.UNDEF:
             if isinstance(new, Pointer):
                 return Verdict.INCONCLUSIVE if old.known or not old.mask & 1 else Verdict.YES
         elif varies(new):
@@ -178,7 +178,7 @@ class Matcher:
             is_numeric = all(isinstance(each, int) for each in (new, *old.options))
             if old.is_complete and is_numeric and new not in old.options:
                 return Verdict.NO
-        if isinstance(old, Unknown) and old.doubt is Doubt.POISON:
+        if isinstance(old, Unknown) and old.kind is UnknownKind.POISON:
             return Verdict.INCONCLUSIVE
         if new is POISON:
             return Verdict.NO
@@ -199,7 +199,7 @@ class Matcher:
         """The target's value comes from `undef`, and the source's is not simply `undef`."""
         choice = as_choice(new)
         assert choice is not None
-        if not isinstance(old, Unknown) or old.doubt is Doubt.FIXED:
+        if not isinstance(old, Unknown) or old.kind is UnknownKind.FIXED:
             return Verdict.NO
         verdict = _all(self.scalar(option, old) for option in choice.options)
         return (
@@ -273,11 +273,11 @@ def _pointer_and_number(new: Scalar, old: Scalar) -> Verdict:
 
 def _bits(target: int | Unknown, source: int | Unknown) -> Verdict:
     (new, new_mask), (old, old_mask) = known_and_mask(target), known_and_mask(source)
-    doubt = target.doubt if isinstance(target, Unknown) else None
+    kind = target.kind if isinstance(target, Unknown) else None
     newly_open = new_mask & ~old_mask
-    if (new ^ old) & ~(new_mask | old_mask) or (newly_open and doubt is Doubt.UNDEF):
+    if (new ^ old) & ~(new_mask | old_mask) or (newly_open and kind is UnknownKind.UNDEF):
         return Verdict.NO
-    source_is_exact = isinstance(source, int) or source.doubt is Doubt.UNDEF
-    if source_is_exact and not newly_open and doubt is not Doubt.POISON:
+    source_is_exact = isinstance(source, int) or source.kind is UnknownKind.UNDEF
+    if source_is_exact and not newly_open and kind is not UnknownKind.POISON:
         return Verdict.YES
     return Verdict.INCONCLUSIVE

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Final, TypeAlias
 
 from llconform.reference.ir.execution.choices import varies
 from llconform.reference.ir.execution.stops import NotProvided, Undecided, UndefinedBehaviour
-from llconform.reference.ir.execution.values import POISON, Bits, Doubt, Pointer, Scalar, unknown
+from llconform.reference.ir.execution.values import (
+    POISON,
+    Bits,
+    Pointer,
+    Scalar,
+    UnknownKind,
+    unknown,
+)
 from llconform.reference.ir.model import Block, Function
 
 if TYPE_CHECKING:
@@ -19,7 +26,7 @@ if TYPE_CHECKING:
     from llconform.reference.ir.execution.attributes.effects import Binding
 
 LARGEST_OBJECT: Final = 1 << 22
-UNDEF_BYTE: Final = unknown(8, Doubt.UNDEF)
+UNDEF_BYTE: Final = unknown(8, UnknownKind.UNDEF)
 #: Tells which of two objects, or of an object and a call, came first.
 next_serial: Final = count().__next__
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from llconform.reference.ir.execution.choices import Choice
-from llconform.reference.ir.execution.values import Doubt, Unknown, ones
+from llconform.reference.ir.execution.values import Unknown, UnknownKind, ones
 from llconform.reference.ir.model import PPC_FP128, X86_FP80, FloatType
 from llconform.reference.ir.model.floats import join, split
 
@@ -49,7 +49,9 @@ def some_nan(type: FloatType, operands: Sequence[int] = ()) -> Unknown:
     payloads = [*(bits | quiet for bits in nans), quiet, *nans]
     options = tuple(dict.fromkeys(bits ^ flip for bits in payloads for flip in (0, sign)))
     mask = ones(type.bits) & ~known
-    return Choice(known, mask, Doubt.FIXED, options, is_complete=False, is_free=known == quiet)
+    return Choice(
+        known, mask, UnknownKind.FIXED, options, is_complete=False, is_free=known == quiet
+    )
 
 
 def is_ordinary(type: FloatType, bits: int) -> bool:

@@ -17,10 +17,10 @@ from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
     Datum,
-    Doubt,
     Pointer,
     Scalar,
     Unknown,
+    UnknownKind,
     computed_kind,
     known_and_mask,
     one_of,
@@ -133,13 +133,13 @@ def strict(
         return known_rule(op, *operands)  # type: ignore[return-value]
 
     def approximate(op: Op, *operands: Any) -> Scalar:
-        bits, doubt = result_width(op), computed_kind(operands)
+        bits, kind = result_width(op), computed_kind(operands)
         cover: Scalar | None = estimate(op, *operands) if estimate and not op.flags else None
         if cover is None:
-            cover = unknown(bits, Doubt.POISON if can_poison or op.flags else doubt)
+            cover = unknown(bits, UnknownKind.POISON if can_poison or op.flags else kind)
             if sum(known_and_mask(each)[1].bit_count() for each in operands) <= _MOST_BITS_TO_TRY:
                 results = [apply(op, *known) for known in product(*map(possibilities, operands))]
-                cover = one_of(results, bits, doubt)
+                cover = one_of(results, bits, kind)
         return over_options(partial(apply, op), operands, cover, bits)
 
     return apply
@@ -152,7 +152,7 @@ def require_defined(value: Datum, what: str) -> None:
     parts = [part for part in scalars(value) if not isinstance(part, (int, Pointer))]
     if POISON in parts or any(map(varies, parts)):
         raise UndefinedBehaviour(f"{what} is {'poison' if POISON in parts else 'undef'}")
-    if any(isinstance(part, Unknown) and part.doubt is not Doubt.FIXED for part in parts):
+    if any(isinstance(part, Unknown) and part.kind is not UnknownKind.FIXED for part in parts):
         raise Undecided(f"{what} may be undef or poison")
 
 

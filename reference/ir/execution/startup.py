@@ -21,8 +21,8 @@ from llconform.reference.ir.execution.stops import Halt, Undecided, UndefinedBeh
 from llconform.reference.ir.execution.values import (
     POISON,
     Datum,
-    Doubt,
     Pointer,
+    UnknownKind,
     filled,
     ones,
     unknown,
@@ -152,7 +152,7 @@ def _value(frame: Frame, type: Type, argument: Argument, index: int) -> Datum:
         return filled(type, lambda _: POISON, layout.vscale)
     if argument is UNDEF:
         return filled(
-            type, lambda part: unknown(layout.size_in_bits(part), Doubt.UNDEF), layout.vscale
+            type, lambda part: unknown(layout.size_in_bits(part), UnknownKind.UNDEF), layout.vscale
         )
     parts: Sequence[Type] | None = None
     if isinstance(type, StructType):

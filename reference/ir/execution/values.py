@@ -33,7 +33,7 @@ class PoisonValue(Enum):
 POISON: Final = PoisonValue.POISON
 
 
-class Doubt(IntEnum):
+class UnknownKind(IntEnum):
     """How indefinite an `Unknown` is, from the least to the most."""
 
     #: It is one value, the same at every use: a frozen poison, an address, the payload of a NaN.
@@ -52,10 +52,10 @@ class Unknown:
 
     known: int
     mask: int
-    doubt: Doubt
+    kind: UnknownKind
 
     def __repr__(self) -> str:
-        word = ("unknown", "undef", "perhaps undef", "perhaps poison")[self.doubt]
+        word = ("unknown", "undef", "perhaps undef", "perhaps poison")[self.kind]
         if not self.known and not self.mask & (self.mask + 1) and self.mask.bit_length() % 8 == 0:
             return word
         return f"{word} ({self.known:#x} outside the bits {self.mask:#x})"
@@ -97,49 +97,51 @@ def space_of(type: Type) -> int:
     return cast(PointerType, type.scalar).address_space
 
 
-def partly_known(known: int, mask: int, doubt: Doubt) -> int | Unknown:
+def partly_known(known: int, mask: int, kind: UnknownKind) -> int | Unknown:
     """An `int` if that leaves nothing open."""
-    return Unknown(known & ~mask, mask, doubt) if mask or doubt is Doubt.POISON else known
+    return Unknown(known & ~mask, mask, kind) if mask or kind is UnknownKind.POISON else known
 
 
-def unknown(bits: int, doubt: Doubt = Doubt.FIXED) -> Unknown:
-    return Unknown(0, ones(bits), doubt)
+def unknown(bits: int, kind: UnknownKind = UnknownKind.FIXED) -> Unknown:
+    return Unknown(0, ones(bits), kind)
 
 
 def known_and_mask(value: int | Unknown) -> tuple[int, int]:
     return (value, 0) if isinstance(value, int) else (value.known, value.mask)
 
 
-def moved_kind(sources: Iterable[Scalar]) -> Doubt:
+def moved_kind(sources: Iterable[Scalar]) -> UnknownKind:
     """The kind of a value whose every bit is one bit of `sources`, used once."""
-    kinds = {source.doubt for source in sources if isinstance(source, Unknown)}
-    if kinds == {Doubt.FIXED, Doubt.UNDEF}:
-        return Doubt.VARYING
-    return max(kinds, default=Doubt.FIXED)
+    kinds = {source.kind for source in sources if isinstance(source, Unknown)}
+    if kinds == {UnknownKind.FIXED, UnknownKind.UNDEF}:
+        return UnknownKind.VARYING
+    return max(kinds, default=UnknownKind.FIXED)
 
 
-def computed_kind(sources: Iterable[Scalar]) -> Doubt:
+def computed_kind(sources: Iterable[Scalar]) -> UnknownKind:
     """The kind of a value that is computed from `sources` in any other way."""
-    doubt = moved_kind(sources)
-    return Doubt.VARYING if doubt is Doubt.UNDEF else doubt
+    kind = moved_kind(sources)
+    return UnknownKind.VARYING if kind is UnknownKind.UNDEF else kind
 
 
-def one_of(candidates: Iterable[Scalar], bits: int, doubt: Doubt = Doubt.FIXED) -> Scalar:
+def one_of(
+    candidates: Iterable[Scalar], bits: int, kind: UnknownKind = UnknownKind.FIXED
+) -> Scalar:
     """A scalar that covers all the candidates. The last argument is the kind of the choice."""
     first, *others = candidates = list(candidates)
-    if first is POISON or doubt is not Doubt.POISON:  # noqa: SIM102
+    if first is POISON or kind is not UnknownKind.POISON:  # noqa: SIM102
         if all(other == first for other in others):
             return first
-    doubt = Doubt.POISON if POISON in candidates else max(doubt, computed_kind(candidates))
+    kind = UnknownKind.POISON if POISON in candidates else max(kind, computed_kind(candidates))
     ever_one = ever_zero = 0
     for candidate in candidates:
         if isinstance(candidate, Pointer):
-            return unknown(bits, doubt)
+            return unknown(bits, kind)
         if candidate is not POISON:
             known, mask = known_and_mask(candidate)
             ever_one |= known | mask
             ever_zero |= ~known
-    return partly_known(ever_one, ever_one & ever_zero, doubt)
+    return partly_known(ever_one, ever_one & ever_zero, kind)
 
 
 def filled(type: Type, scalar: Callable[[Type], Scalar], vscale: int = 1) -> Datum:

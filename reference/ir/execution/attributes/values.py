@@ -20,10 +20,10 @@ from llconform.reference.ir.execution.stops import Stop, Undecided, UndefinedBeh
 from llconform.reference.ir.execution.values import (
     POISON,
     Datum,
-    Doubt,
     Pointer,
     Scalar,
     Unknown,
+    UnknownKind,
     mapped,
     scalars,
     unknown,
@@ -187,7 +187,7 @@ def _constrain_scalar(frame: Frame, constraints: Constraints, type: Type, value:
         frame.layout.size_in_bits(type),
         partial(_constrain_scalar, frame, constraints, type),
     )
-    return over_options(each, [value], unknown(bits, Doubt.POISON), bits)
+    return over_options(each, [value], unknown(bits, UnknownKind.POISON), bits)
 
 
 def _is_in_ranges(value: Scalar, ranges: Sequence[tuple[int, int]], bits: int) -> bool | None:

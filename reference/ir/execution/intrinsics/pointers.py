@@ -8,9 +8,9 @@ from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
     Datum,
-    Doubt,
     Pointer,
     Scalar,
+    UnknownKind,
     computed_kind,
     known_and_mask,
     ones,
@@ -56,4 +56,4 @@ def objectsize(frame: Frame, op: Call, pointer: Scalar, is_minimum: Bits, *optio
         bounds.append(min(size, every))
     elif pointer == 0 and not (options and options[0]):
         bounds.append(0)
-    return Choice(0, every, Doubt.FIXED, tuple(bounds), is_complete=False)
+    return Choice(0, every, UnknownKind.FIXED, tuple(bounds), is_complete=False)

@@ -7,7 +7,14 @@ from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.memory import Allocation
 from llconform.reference.ir.execution.rules import rule
 from llconform.reference.ir.execution.stops import NotProvided, Undecided
-from llconform.reference.ir.execution.values import Datum, Doubt, Pointer, Scalar, ones, unknown
+from llconform.reference.ir.execution.values import (
+    Datum,
+    Pointer,
+    Scalar,
+    UnknownKind,
+    ones,
+    unknown,
+)
 from llconform.reference.ir.model import VOID, FloatType, Instruction, IntType
 
 _LARGEST_LIST: Final = 32
@@ -21,7 +28,7 @@ def _key(frame: Frame, op: Instruction, pointer: Scalar) -> tuple[Allocation, in
 def _start(frame: Frame, op: Instruction, pointer: Scalar) -> tuple[Allocation, int]:
     place = frame.access(op.operands[0].type, pointer, 1)
     size = min(place.allocation.size - place.offset, _LARGEST_LIST)
-    access.store(frame, op, place, [unknown(8, Doubt.POISON) for _ in range(size)])
+    access.store(frame, op, place, [unknown(8, UnknownKind.POISON) for _ in range(size)])
     return place.allocation, place.offset
 
 

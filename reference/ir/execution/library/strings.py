@@ -16,9 +16,9 @@ from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
     Datum,
-    Doubt,
     Pointer,
     Scalar,
+    UnknownKind,
     ones,
 )
 from llconform.reference.ir.model import Call, Compare
@@ -104,7 +104,9 @@ def _ordering(op: Call, left: bytes, right: bytes) -> Bits:
     )
     if only_sign:
         return options[0]
-    return Choice(options[0] & ~(every >> 1), every >> 1, Doubt.FIXED, options, is_complete=False)
+    return Choice(
+        options[0] & ~(every >> 1), every >> 1, UnknownKind.FIXED, options, is_complete=False
+    )
 
 
 @library("ipp", "strcmp")

@@ -14,9 +14,9 @@ from llconform.reference.ir.execution.stops import Undecided
 from llconform.reference.ir.execution.values import (
     POISON,
     Datum,
-    Doubt,
     Pointer,
     Scalar,
+    UnknownKind,
     filled,
     mapped,
     unknown,
@@ -178,6 +178,6 @@ def atomicrmw(frame: Frame, op: AtomicRMW, pointer: Scalar, value: Datum) -> Dat
     elif isinstance(old, int) and isinstance(value, int):
         new = unsigned(_INTEGER_UPDATES[op.operation](old, value, bits), bits)
     else:
-        new = POISON if POISON in (old, value) else unknown(bits, Doubt.POISON)
+        new = POISON if POISON in (old, value) else unknown(bits, UnknownKind.POISON)
     _write(frame, op, op.type, pointer, new)
     return old

@@ -17,10 +17,10 @@ from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
     Datum,
-    Doubt,
     Pointer,
     Scalar,
     Unknown,
+    UnknownKind,
     computed_kind,
     known_and_mask,
     partly_known,
@@ -58,10 +58,10 @@ def _compare_bits(op: Compare, bits: int, a: Bits, b: Bits) -> Bits:
         if not bias and (known := _address_and_zero(op, a, b)) is not None:
             return known
         cover = _compare_unknowns(op, bits, _flipped(a, bias), _flipped(b, bias))
-        is_undef = (isinstance(each, int) or each.doubt is Doubt.UNDEF for each in (a, b))
+        is_undef = (isinstance(each, int) or each.kind is UnknownKind.UNDEF for each in (a, b))
         if isinstance(cover, Unknown) and not op.flags and all(is_undef):
             # An `undef` can take each value between its bounds that decides the matter.
-            return unknown(1, Doubt.UNDEF)
+            return unknown(1, UnknownKind.UNDEF)
         return cast(Bits, over_options(partial(_compare_bits, op, bits), (a, b), cover, 1))
     if "samesign" in op.flags and (a ^ b) & sign:
         return POISON
@@ -85,7 +85,9 @@ def _compare_unknowns(op: Compare, bits: int, a: int | Unknown, b: int | Unknown
     holds = _RELATIONS[op.predicate[-2:]]
     (known_a, mask_a), (known_b, mask_b) = known_and_mask(a), known_and_mask(b)
     signs_may_differ = (known_a ^ known_b | mask_a | mask_b) >> (bits - 1)
-    doubt = Doubt.POISON if "samesign" in op.flags and signs_may_differ else computed_kind((a, b))
+    kind = (
+        UnknownKind.POISON if "samesign" in op.flags and signs_may_differ else computed_kind((a, b))
+    )
     if op.predicate not in ("eq", "ne"):
         answers = {holds(x, y) for x in bounds(a) for y in bounds(b)}
     elif isinstance(difference := combined(a, b, -1, bits), int):
@@ -93,7 +95,7 @@ def _compare_unknowns(op: Compare, bits: int, a: int | Unknown, b: int | Unknown
     else:
         differ = (known_a ^ known_b) & ~(mask_a | mask_b)
         answers = {holds(0, 1)} if differ else {False, True}
-    return partly_known(int(answers.pop()), len(answers), doubt)
+    return partly_known(int(answers.pop()), len(answers), kind)
 
 
 def _compare_pointers(frame: Frame, op: Compare, a: Scalar, b: Scalar) -> Bits:
@@ -114,7 +116,7 @@ def _compare_pointers(frame: Frame, op: Compare, a: Scalar, b: Scalar) -> Bits:
     left, right = (resized(address_of(each, space, frame.layout), whole, bits) for each in (a, b))
     is_numeric = isinstance(left, int) and isinstance(right, int)
     if has_object and not (is_numeric or varies(a) or varies(b)):
-        return unknown(1, Doubt.POISON if op.flags else computed_kind((a, b)))
+        return unknown(1, UnknownKind.POISON if op.flags else computed_kind((a, b)))
     return _compare_bits(op, bits, left, right)
 
 

@@ -11,9 +11,9 @@ from llconform.reference.ir.execution.stops import Undecided
 from llconform.reference.ir.execution.values import (
     POISON,
     Datum,
-    Doubt,
     Pointer,
     Unknown,
+    UnknownKind,
     filled,
     space_of,
     unknown,
@@ -97,7 +97,7 @@ def constant(frame: Frame, value: Value) -> Datum:
 def undef(frame: Frame, type: Type) -> Unknown:
     if not type.is_sized:
         raise Undecided(f"an undef of type {type} is not modelled")
-    return unknown(frame.layout.size_in_bits(type), Doubt.UNDEF)
+    return unknown(frame.layout.size_in_bits(type), UnknownKind.UNDEF)
 
 
 def _modest(frame: Frame, type: Type) -> Type:

@@ -12,9 +12,9 @@ from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
     Datum,
-    Doubt,
     Scalar,
     Unknown,
+    UnknownKind,
     computed_kind,
     one_of,
 )
@@ -23,8 +23,8 @@ from llconform.reference.ir.model import ConstantExpr, ExtractValue, InsertValue
 Vector: TypeAlias = tuple[Scalar, ...]
 
 
-def _index_kind(index: Unknown, vector: Vector) -> Doubt:
-    return Doubt.POISON if bounds(index)[1] >= len(vector) else computed_kind([index])
+def _index_kind(index: Unknown, vector: Vector) -> UnknownKind:
+    return UnknownKind.POISON if bounds(index)[1] >= len(vector) else computed_kind([index])
 
 
 @rule("extractelement")
@@ -43,10 +43,10 @@ def extractelement(frame: Frame, op: Op, vector: Vector, index: Bits) -> Datum:
 def insertelement(frame: Frame, op: Op, vector: Vector, value: Scalar, index: Bits) -> Datum:
     """The vector with one lane replaced; all poison if there is no such lane."""
     if isinstance(index, Unknown):
-        if bounds(index)[1] >= len(vector) and index.doubt is Doubt.UNDEF:
+        if bounds(index)[1] >= len(vector) and index.kind is UnknownKind.UNDEF:
             return (POISON,) * len(vector)
-        bits, doubt = frame.layout.size_in_bits(op.type.scalar), _index_kind(index, vector)
-        return tuple(one_of((lane, value), bits, doubt) for lane in vector)
+        bits, kind = frame.layout.size_in_bits(op.type.scalar), _index_kind(index, vector)
+        return tuple(one_of((lane, value), bits, kind) for lane in vector)
     if index is POISON or index >= len(vector):
         return (POISON,) * len(vector)
     return (*vector[:index], value, *vector[index + 1 :])

@@ -18,9 +18,9 @@ from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour
 from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
-    Doubt,
     Scalar,
     Unknown,
+    UnknownKind,
     known_and_mask,
     ones,
 )
@@ -57,7 +57,7 @@ def mul(op: Op, a: int, b: int) -> Bits:
 
 
 def _can_be(value: Bits, number: int) -> bool:
-    if value is POISON or (isinstance(value, Unknown) and value.doubt is Doubt.POISON):
+    if value is POISON or (isinstance(value, Unknown) and value.kind is UnknownKind.POISON):
         return True
     if isinstance(value, Choice) and value.is_complete:
         return number in value.options
@@ -78,12 +78,12 @@ def _division(name: str, *, is_signed: bool) -> Callable[[RuleT], RuleT]:
                 if (
                     isinstance(b, Unknown)
                     and not (choice and choice.per_use and 0 in choice.options)
-                    and b.doubt is not Doubt.UNDEF
+                    and b.kind is not UnknownKind.UNDEF
                 ):
                     raise Undecided("the divisor may be zero")
                 raise UndefinedBehaviour("division by zero, undef or poison")
             if is_signed and _can_be(b, ones(bits)) and _can_be(a, 1 << (bits - 1)):
-                if all(not isinstance(x, Unknown) or x.doubt is Doubt.UNDEF for x in (a, b)):
+                if all(not isinstance(x, Unknown) or x.kind is UnknownKind.UNDEF for x in (a, b)):
                     raise UndefinedBehaviour("signed division overflows")
                 raise Undecided("signed division may overflow")
             return divide(op, a, b)

@@ -10,10 +10,10 @@ from llconform.reference.ir.execution.rules import across, rule
 from llconform.reference.ir.execution.values import (
     POISON,
     Datum,
-    Doubt,
     Pointer,
     Scalar,
     Unknown,
+    UnknownKind,
     computed_kind,
     space_of,
     unknown,
@@ -39,16 +39,16 @@ def _moved(frame: Frame, op: GetElementPtr, base: Scalar, indices: Sequence[Scal
         if isinstance(index, int)
     ]
     if isinstance(base, Unknown) or len(known) < len(indices):
-        doubt = Doubt.POISON if op.flags else computed_kind((base, *indices))
+        kind = UnknownKind.POISON if op.flags else computed_kind((base, *indices))
         bits = layout.pointer_bits(space)
         each = lambda base, *indices: _moved(frame, op, base, indices)  # noqa: E731
-        return over_options(each, (base, *indices), unknown(bits, doubt), bits)
+        return over_options(each, (base, *indices), unknown(bits, kind), bits)
 
     terms, bits = list(offsets.terms(layout, op.source_type, known)), layout.index_bits(space)
     offset = offsets.offset(terms, bits)
     broken = _breaks_flags(frame, op, base, terms, bits, any(indices)) if op.flags else False
     if broken is None:
-        return unknown(layout.pointer_bits(space), Doubt.POISON)
+        return unknown(layout.pointer_bits(space), UnknownKind.POISON)
     if broken:
         return POISON
     if isinstance(base, Pointer):

@@ -9,9 +9,9 @@ from llconform.reference.ir.execution.rules import Op, lanes, rule
 from llconform.reference.ir.execution.values import (
     POISON,
     Datum,
-    Doubt,
     Scalar,
     Unknown,
+    UnknownKind,
     computed_kind,
     filled,
     mapped,
@@ -44,11 +44,11 @@ def _choose(frame: Frame, type: Type, condition: Scalar, if_true: Datum, if_fals
         return if_true if condition else if_false
     if condition is POISON:
         return filled(type, lambda _: POISON, frame.layout.vscale)
-    others, doubt = scalars(if_false), computed_kind([condition])
+    others, kind = scalars(if_false), computed_kind([condition])
 
     def either(type: Type, one: Scalar) -> Scalar:
         other, bits = next(others), frame.layout.size_in_bits(type)
-        cover = one_of((one, other), bits, doubt)
+        cover = one_of((one, other), bits, kind)
         return over_options(
             lambda c, a, b: POISON if c is POISON else a if c else b,
             (condition, one, other),
@@ -69,15 +69,15 @@ def freeze(frame: Frame, op: Op, value: Datum) -> Datum:
         bits = frame.layout.size_in_bits(type)
         if scalar is POISON:
             return any_bits(0, ones(bits))
-        if scalar.doubt is Doubt.FIXED:
+        if scalar.kind is UnknownKind.FIXED:
             return scalar
-        if scalar.doubt is Doubt.UNDEF:
+        if scalar.kind is UnknownKind.UNDEF:
             return any_bits(scalar.known, scalar.mask)
         known, mask = (
-            (0, ones(bits)) if scalar.doubt is Doubt.POISON else (scalar.known, scalar.mask)
+            (0, ones(bits)) if scalar.kind is UnknownKind.POISON else (scalar.known, scalar.mask)
         )
         if isinstance(scalar, Choice) and scalar.per_use:
-            return Choice(known, mask, Doubt.FIXED, scalar.options, scalar.is_complete)
-        return Unknown(known, mask, Doubt.FIXED)
+            return Choice(known, mask, UnknownKind.FIXED, scalar.options, scalar.is_complete)
+        return Unknown(known, mask, UnknownKind.FIXED)
 
     return mapped(op.type, value, frozen)

@@ -8,12 +8,16 @@ from llconform.cases.outcomes import Outcome
 from llconform.cases.text import Reprinted
 from llconform.cases.verify import Verdict
 from llconform.engine.oracle import GoldenOracle
-from llconform.engine.run import Run
+from llconform.engine.runner import Runner
 from llconform.settings import Settings
-from llconform.strategies import corners
+from llconform.strategies import edge_cases
 from llconform.suites.catalogue import requirement_named
 
-EDGE_CASES = {"text": corners.sources, "verify": corners.candidates, "exec": corners.executions}
+EDGE_CASES = {
+    "text": edge_cases.sources,
+    "verify": edge_cases.candidates,
+    "exec": edge_cases.executions,
+}
 
 
 @pytest.mark.parametrize("suite", EDGE_CASES)
@@ -38,7 +42,9 @@ class RejectsSmallMatrices(verify.Reference):
     [("text", AcceptsRepeatedFlags, "reprint.accepts"), ("verify", RejectsSmallMatrices, "valid")],
 )
 def test_a_fault_in_an_edge_case_is_found(suite, adapter, at_fault):
-    run = Run(InProcess(adapter()), Settings(implementation="py:faulty", suites=(suite,), seed=1))
+    run = Runner(
+        InProcess(adapter()), Settings(implementation="py:faulty", suites=(suite,), seed=1)
+    )
     findings = run.family([requirement_named(f"{suite}.corners")]).findings
     assert {finding.outcome for finding in findings} == {Outcome.WRONG}
     assert at_fault in {finding.signature.at_fault for finding in findings}

@@ -7,8 +7,11 @@ from typing import TypeVar
 
 import msgspec
 
-from llconform.campaign.pool import Pool
-from llconform.campaign.units import (
+from llconform.cases.errors import CannotTest
+from llconform.cases.findings import Finding
+from llconform.reports.text import printable
+from llconform.workers.pool import Pool
+from llconform.workers.units import (
     Plan,
     Recheck,
     Rechecked,
@@ -20,9 +23,6 @@ from llconform.campaign.units import (
     Unit,
     decode_result,
 )
-from llconform.cases.errors import CannotTest
-from llconform.cases.findings import Finding
-from llconform.reports.text import printable
 
 MOST_TRIES = 3
 _POLL = 0.2

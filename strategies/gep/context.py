@@ -36,7 +36,7 @@ def _scalars(type: TypeData) -> int:
     return 1 + sum(map(_scalars, type.elements)) if isinstance(type, Structure) else 1
 
 
-class Terrain:
+class GepContext:
     """Draws types with the given features, and then a layout for those that were kept."""
 
     def __init__(

@@ -1,6 +1,6 @@
 """How much of a suite a campaign has explored.
 
-A behaviour is two things that occurred in one case: shapes, opcodes, steps or rules of its census,
+A feature pair is two things that occurred in one case: shapes, opcodes, steps or rules,
 or its size to a power of two. There are only so many pairs, so the record of them stops growing.
 """
 
@@ -19,7 +19,7 @@ def _bit(thing: str) -> int:
     return 1 << zlib.crc32(thing.encode(errors="surrogateescape")) % _BITS
 
 
-class Behaviours:
+class FeatureCoverage:
     def __init__(self, stored: Mapping[str, str] | None = None) -> None:
         #: For each thing, the bits of all that it has occurred with.
         self._company: dict[str, int] = {}
@@ -34,7 +34,7 @@ class Behaviours:
         self._observed.add((size.bit_length(), frozenset(census)))
 
     def absorb(self, stored: Mapping[str, str]) -> int:
-        """Add another's behaviours, and say how many were new."""
+        """Add another's pairs, and say how many were new."""
         before = len(self)
         for thing, bits in stored.items():
             self._add(thing, int(bits, 16))

@@ -23,7 +23,7 @@ from llconform.strategies.programs import Options, terminators
 from llconform.strategies.programs.builder import ProgramBuilder
 
 
-def generate_skeleton(
+def generate_cfg_only(
     choices: Choices, graph: Successors, terminators: Collection[str], version: int
 ) -> Module:
     """A function over the graph. A block of over two edges ends in `switch` or `indirectbr`."""

@@ -32,7 +32,7 @@ class Compared(Implementation):
         for case, is_shared in zip(cases, shared, strict=True):
             with self._ours.waiting(self.timeout), self._theirs.waiting(self.timeout):
                 reply, other = next(replies), next(others) if is_shared else _ONE_SIDED
-            self.losses = self._ours.losses + self._theirs.losses
+            self.restarts = self._ours.restarts + self._theirs.restarts
             if isinstance(other, NoAnswer) and other.outcome is Outcome.UNSUPPORTED:
                 yield reply if isinstance(reply, NoAnswer) else _ONE_SIDED
             elif other == reply and not isinstance(reply, NoAnswer):

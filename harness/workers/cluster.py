@@ -12,9 +12,9 @@ import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from llconform.campaign import worker
-from llconform.campaign.pool import Pool
 from llconform.cases.errors import CannotTest, UsageError
+from llconform.workers import worker
+from llconform.workers.pool import Pool
 
 _CONNECT_SECONDS = 15
 _REFRESH_EVERY = 1.0

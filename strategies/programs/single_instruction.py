@@ -21,7 +21,7 @@ from llconform.strategies import numbers
 from llconform.strategies.choices import Choices
 from llconform.strategies.programs.builder import ProgramBuilder
 from llconform.strategies.programs.options import Options
-from llconform.strategies.programs.recipes import RECIPES
+from llconform.strategies.programs.statements import STATEMENT_KINDS
 
 #: How often the types and flags of an operation may have each feature.
 _CHANCES: Final = {
@@ -71,7 +71,7 @@ def generate_operation(choices: Choices, options: Options, name: str) -> SingleO
     `name` is that of a statement that is an operation, and may end in a predicate: `icmp:slt`.
     """
     name, _, predicate = name.partition(":")
-    row = RECIPES[name]
+    row = STATEMENT_KINDS[name]
     if row.since > options.version or not row.needs <= options.features:
         return None
     chosen = set(choices.by_chance(_CHANCES))

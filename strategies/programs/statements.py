@@ -28,7 +28,7 @@ class StatementKind:
     opens_entry: float
 
 
-RECIPES: Final[dict[str, StatementKind]] = {}
+STATEMENT_KINDS: Final[dict[str, StatementKind]] = {}
 
 
 def statement(
@@ -46,7 +46,7 @@ def statement(
         needed = frozenset(needs.split())
         for name in names.split():
             row = StatementKind(name, write, weight, needed, since, is_operation, opens_entry)
-            RECIPES[name] = row
+            STATEMENT_KINDS[name] = row
         return write
 
     return enter
@@ -63,9 +63,11 @@ def statement_table(options: Options, features: Collection[str]) -> Weighted[Sta
         return row.weight * max(factors, default=1)
 
     allowed = options.extras.union(features)
-    return Weighted([(weight(row) if row.needs <= allowed else 0, row) for row in RECIPES.values()])
+    return Weighted(
+        [(weight(row) if row.needs <= allowed else 0, row) for row in STATEMENT_KINDS.values()]
+    )
 
 
 def openings(options: Options) -> list[StatementKind]:
     allowed = options.extras | options.features | options.require
-    return [row for row in RECIPES.values() if row.opens_entry and row.needs <= allowed]
+    return [row for row in STATEMENT_KINDS.values() if row.opens_entry and row.needs <= allowed]

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from llconform.strategies.corners import EdgeCase, TextT, any_one, every_one
+from llconform.strategies.edge_cases import EdgeCase, TextT, any_one, every_one
 from llconform.suites.requirement import Family
 
 
-def corner_family(name: str, edge_cases: Callable[[], Sequence[EdgeCase[TextT]]]) -> Family[TextT]:
+def edge_case_family(
+    name: str, edge_cases: Callable[[], Sequence[EdgeCase[TextT]]]
+) -> Family[TextT]:
     return Family(
         name,
         partial(any_one, edge_cases),

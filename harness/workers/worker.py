@@ -14,10 +14,16 @@ from llconform.adapters.fingerprints import refuse_same_code
 from llconform.adapters.implementation import Implementation
 from llconform.adapters.launch import launch
 from llconform.adapters.smoke import smoke_test
-from llconform.campaign.behaviours import Behaviours
-from llconform.campaign.comparison import Compared
-from llconform.campaign.side import Side
-from llconform.campaign.units import (
+from llconform.cases.declaration import Support
+from llconform.cases.errors import CannotTest, UsageError
+from llconform.cases.findings import Finding
+from llconform.cases.vocabularies import suite_of
+from llconform.engine.feature_coverage import FeatureCoverage
+from llconform.engine.sources import nth_case
+from llconform.suites.catalogue import by_family
+from llconform.workers.comparison import Compared
+from llconform.workers.side import Side
+from llconform.workers.units import (
     Certify,
     Found,
     Plan,
@@ -34,12 +40,6 @@ from llconform.campaign.units import (
     Trouble,
     Unit,
 )
-from llconform.cases.declaration import Support
-from llconform.cases.errors import CannotTest, UsageError
-from llconform.cases.findings import Finding
-from llconform.cases.vocabularies import suite_of
-from llconform.engine.sources import nth_case
-from llconform.suites.catalogue import by_family
 
 Announce = Callable[[Finding], None]
 _ALLOCATIONS_PER_COLLECTION = 100_000
@@ -134,7 +134,7 @@ class Worker:
         subject, seed = self._sides[0], self.plan.settings.seed
         support = Support(suite_of(search.family), subject.judged.declaration)
         cases = (nth_case(family, support, seed, n) for n in range(search.start, search.stop))
-        restarts, behaviours = subject.judged.losses, Behaviours()
+        restarts, behaviours = subject.judged.restarts, FeatureCoverage()
         kept = list(cases) if self.plan.against else []
         result = subject.search(requirements, kept or cases, search.suspects, behaviours.observe)
         if isinstance(subject.judged, Compared):
@@ -143,7 +143,7 @@ class Worker:
             result.findings = result.findings + theirs.findings
             result.trouble = result.trouble or theirs.trouble
             self._forget_disputes()
-        return Searched(result, behaviours.stored(), subject.judged.losses - restarts)
+        return Searched(result, behaviours.stored(), subject.judged.restarts - restarts)
 
     def _forget_disputes(self) -> None:
         for side in self._sides:

@@ -27,7 +27,7 @@ MOST_RESTARTS = 1000
 _MANY_RESTARTS = 40
 
 
-class Run:
+class Runner:
     def __init__(
         self,
         implementation: Implementation,
@@ -95,7 +95,7 @@ class Run:
             oracle,
             self.triage,
             is_reference=self.settings.implementation == "reference",
-            is_sparing=self.implementation.losses > _MANY_RESTARTS,
+            is_sparing=self.implementation.restarts > _MANY_RESTARTS,
         )
 
     def family(
@@ -109,7 +109,7 @@ class Run:
         support = Support(suite, self.implementation.declaration)
         run, trouble = self.family_run(tested, oracle), ""
         try:
-            if self.implementation.losses > MOST_RESTARTS:
+            if self.implementation.restarts > MOST_RESTARTS:
                 raise CannotTest(f"not run: it has been restarted over {MOST_RESTARTS} times")
             ids = {each.id for each in tested}
             for known, state in self.confirm_known(suite).items():

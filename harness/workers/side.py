@@ -7,7 +7,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from llconform.adapters.implementation import Implementation
-from llconform.campaign.units import Plan
 from llconform.cases.case import Case
 from llconform.cases.errors import CannotTest
 from llconform.cases.findings import Finding, Origin
@@ -17,12 +16,13 @@ from llconform.engine.judge import Failure
 from llconform.engine.oracle import GoldenOracle, Oracle
 from llconform.engine.probe import Probe
 from llconform.engine.results import FamilyResult
-from llconform.engine.run import Run
+from llconform.engine.runner import Runner
 from llconform.engine.sources import CaseSource
 from llconform.suites.catalogue import requirement_named
 from llconform.suites.requirement import Requirement
 from llconform.triage.known_failures import Excuse
 from llconform.triage.policy import Triage
+from llconform.workers.units import Plan
 
 #: A search that has taken this long leaves its new failures to be shrunk by units of their own.
 _SECONDS_TO_SHRINK = 5.0
@@ -38,7 +38,7 @@ class Side:
         settings = (
             replace(plan.settings, implementation=plan.against) if is_baseline else plan.settings
         )
-        self.run = Run(raw, settings, () if is_baseline else plan.known)
+        self.run = Runner(raw, settings, () if is_baseline else plan.known)
         self.judged = judged
         self.culprit = plan.culprits[is_baseline]
         self._suffix = "-against" * is_baseline

@@ -11,8 +11,8 @@ from multiprocessing.connection import Connection, wait
 
 import psutil
 
-from llconform.campaign import worker
-from llconform.campaign.pool import Pool
+from llconform.workers import worker
+from llconform.workers.pool import Pool
 
 # Caches and a fragmenting heap add up over hours, and a fresh worker costs a second or two.
 _MOST_MEGABYTES = 160

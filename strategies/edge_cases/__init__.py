@@ -18,15 +18,15 @@ from llconform.cases.ir_text import IRText
 from llconform.cases.text import Source
 from llconform.cases.verify import Candidate
 from llconform.cases.verify.diagnosis import diagnose
+from llconform.cases.verify.fixtures.templates import filled_templates
 from llconform.cases.verify.fragments import module_text
-from llconform.cases.verify.specimens.templates import filled_templates
 from llconform.reference.ir.model.types import LAST_TYPED_POINTER_VERSION
 from llconform.reference.ir.model.versions import RELEASES, Versions
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.verifier import admit
 from llconform.strategies.choices import Choices
-from llconform.strategies.corners.programs import masked_program
-from llconform.strategies.corners.tables import table_texts
+from llconform.strategies.edge_cases.programs import masked_program
+from llconform.strategies.edge_cases.tables import table_texts
 
 TextT = TypeVar("TextT", bound=IRText)
 #: Makes the cases of one edge case, which between them serve each of its versions once.

@@ -5,7 +5,7 @@ from typing import Final
 from llconform.cases.exec import Execution
 from llconform.cases.exec.values import input_of
 from llconform.cases.verify.fragments import module_text
-from llconform.reference.ir.execution import Doubt, Unknown
+from llconform.reference.ir.execution import Unknown, UnknownKind
 from llconform.reference.ir.layout.offsets import signed
 from llconform.strategies.programs.options import PLAIN_LAYOUT
 
@@ -32,7 +32,7 @@ def masked_program(fragment: str, version: int) -> Execution:
     open_bits = 0
     for behaviour in program(0).behaviours:
         result = behaviour.returned and behaviour.returned.result
-        if isinstance(result, Unknown) and result.doubt is not Doubt.POISON:
+        if isinstance(result, Unknown) and result.kind is not UnknownKind.POISON:
             open_bits |= result.mask
     whole = program(open_bits)
     defined = tuple(each for each, run in zip(whole.inputs, whole.runs, strict=True) if run)

@@ -6,7 +6,7 @@ They are written with typed pointers, which every version reads.
 from typing import Final
 
 #: By the name of their family: the text, and the values to try for its one parameter.
-CLASSICS: Final = {
+FIXTURES: Final = {
     "control.branches": (
         """define i32 @main(i32 %n) {
           br label %loop

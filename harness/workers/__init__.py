@@ -1,0 +1,1 @@
+"""Units of work, and the local processes or Dask workers that perform them."""
