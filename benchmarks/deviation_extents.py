@@ -10,12 +10,15 @@ from contextlib import closing
 from importlib.metadata import version
 
 from llconform.certification import Certification
-from llconform.corpus.known import DEVIATIONS, Extent, read_known
+from llconform.corpus.known import DEVIATIONS, Extent, deviations, read_known
 from llconform.corpus.known_editing import edit_known
 from llconform.settings import Settings, chosen_jobs
 from llconform.triage.extents import Extents, to_record
 from llconform.workers.local import LocalPool
 from llconform.workers.units import Plan
+
+#: Its families are small, and a rate on few cases would allow for much growth.
+_TIMES_THE_CASES = {"transforms": 3}
 
 
 def _rate(extent: Extent) -> float:
@@ -24,15 +27,15 @@ def _rate(extent: Extent) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("llvm", nargs="+", help="such as llvm:22")
+    parser.add_argument("llvm", nargs="+", type=int, help="major versions")
     parser.add_argument("--suite", action="append")
-    parser.add_argument("--scale", type=float, default=3, help="times the usual random cases")
     arguments = parser.parse_args()
     for suite in arguments.suite or sorted(path.stem for path in DEVIATIONS.glob("*.toml")):
         path = DEVIATIONS / f"{suite}.toml"
         entries, highest = read_known(path), defaultdict[int, Extents](dict)
-        for spec in arguments.llvm:
-            settings = Settings(implementation=spec, suites=(suite,), seed=0, scale=arguments.scale)
+        for llvm in [each for each in arguments.llvm if deviations(suite, each)]:
+            spec, scale = f"llvm:{llvm}", _TIMES_THE_CASES.get(suite, 1)
+            settings = Settings(implementation=spec, suites=(suite,), seed=0, scale=scale)
             with closing(LocalPool(chosen_jobs(None))) as pool:
                 run = Certification(Plan(settings, None, (), version("llconform")), pool)
                 run.run()
