@@ -8,11 +8,23 @@ from msgspec import Struct
 from llconform.cases.case import NEWEST_LLVM, OLDEST_LLVM, Operation, Vocabulary
 from llconform.cases.exec.features import PROGRAM_FEATURES, features_of
 from llconform.cases.exec.outcomes import Run, padding, settled
-from llconform.cases.exec.pairs import REFINES
+from llconform.cases.exec.pairs import REFINES, Judgement, Pair
 from llconform.cases.exec.runnable import ENTRY, Runnable
 from llconform.cases.exec.values import Buffer, Input
 
-__all__ = ["ENTRY", "RUN", "VOCABULARY", "Buffer", "Execution", "Run", "Runnable", "Runs"]
+__all__ = [
+    "ENTRY",
+    "REFINES",
+    "RUN",
+    "VOCABULARY",
+    "Buffer",
+    "Execution",
+    "Judgement",
+    "Pair",
+    "Run",
+    "Runnable",
+    "Runs",
+]
 
 
 class Execution(Runnable, frozen=True, kw_only=True):
