@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from llconform.cases.build import BuildCase
-from llconform.cases.build.description import Indescribable
+from llconform.cases.build.from_model import Indescribable
 from llconform.cases.ir_text import IRText
 from llconform.reduce.cases import Stage, reduces_in_stages
 from llconform.reduce.ir import is_valid, module_stages

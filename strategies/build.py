@@ -7,7 +7,6 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Final
 
 from llconform.cases.build import VOCABULARY, BuildCase
-from llconform.cases.build.description import Indescribable
 from llconform.cases.build.features import (
     INTERFACE_FEATURES,
     LANGUAGE_FEATURES,
@@ -15,6 +14,7 @@ from llconform.cases.build.features import (
     is_foldable,
     is_indirect_call,
 )
+from llconform.cases.build.from_model import Indescribable
 from llconform.cases.case import NEWEST_LLVM
 from llconform.cases.declaration import Support
 from llconform.cases.ir_text import FEATURES

@@ -13,7 +13,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from llconform.cases.build import BuildCase
-from llconform.cases.build.description import Indescribable
+from llconform.cases.build.from_model import Indescribable
 from llconform.cases.case import Case, CaseT
 from llconform.cases.constructs import USE_ABOVE_DEFINITION
 from llconform.cases.declaration import Support

@@ -7,9 +7,9 @@ from typing import Self
 from msgspec import Struct
 
 from llconform.cases.build import data
-from llconform.cases.build.assembly import assemble
-from llconform.cases.build.description import describe
 from llconform.cases.build.features import interface_features
+from llconform.cases.build.from_model import describe
+from llconform.cases.build.to_model import assemble
 from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM, Case
 from llconform.cases.ir_text import IRText
 from llconform.reference.ir.model import Module

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 
 from llconform.cases.build import VOCABULARY, BuildCase, Built, data
-from llconform.cases.build.description import Indescribable
+from llconform.cases.build.from_model import Indescribable
 from llconform.cases.declaration import Declaration, Support
 from llconform.cases.ir_text.tokens import without_comments
 from llconform.engine.sources import nth_case
