@@ -1,7 +1,6 @@
 """Two functions, and whether one may replace the other."""
 
-from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Literal
 
 from msgspec import Struct
 
@@ -27,9 +26,6 @@ class Pair(Case, frozen=True):
 
     def ir(self) -> str:
         return self.show()
-
-    def reductions(self) -> Iterator[Self]:
-        return iter(())
 
     def features(self) -> frozenset[str]:
         return frozenset({self.rule})

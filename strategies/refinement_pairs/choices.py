@@ -129,6 +129,22 @@ RULES: Final = (
         on=[0],
     ),
     replaces(
+        "signed-zero-among-choices",
+        "half (i1 %c)",
+        "%r = select nsz i1 %c, half 0.0, half -1.0",
+        right="%r = select i1 %c, half -0.0, half -1.0",
+        wrong="%r = select i1 %c, half 1.0, half -1.0",
+        on=[UNDEF],
+    ),
+    replaces(
+        "bits-above-poison",
+        "void (ptr %p)",
+        "%v = load i12, ptr %p; store i12 %v, ptr %p",
+        right="",
+        wrong="store i32 poison, ptr %p",
+        on=[Buffer(bytes(4), 4, poison=(0, 1))],
+    ),
+    replaces(
         "fmuladd",
         "half (half %x)",
         "%r = call half @llvm.fmuladd.f16(half %x, half %x, half -1.0)",

@@ -32,7 +32,25 @@ def _if(name: str, before: str, body: str) -> Rule:
     return undefined(name, "void (i1 %c)", f"{before}; {_IF.format(body)}", [1], [0], _TOP)
 
 
+def _known(name: str, parameters: str, arguments: str, right: str, wrong: str) -> Rule:
+    """The function has one attribute by its name alone, and not the other."""
+    call = f"call void @{name}({arguments})"
+    return replaces(
+        f"attributes-of-{name}",
+        "void ()",
+        call,
+        right=f"{call} {right}",
+        wrong=f"{call} {wrong}",
+        top=f"declare void @{name}({parameters})",
+    )
+
+
 RULES: Final = (
+    _known("abort", "", "", "nofree noreturn nounwind", "nosync"),
+    _known("exit", "i32", "i32 0", "nofree", "nosync"),
+    _known("_Exit", "i32", "i32 0", "nofree", "nosync"),
+    _known("_ZSt9terminatev", "", "", "nofree noreturn", "nosync"),
+    _known("__cxa_throw", "ptr, ptr, ptr", "ptr null, ptr null, ptr null", "noreturn", "nofree"),
     _gives("malloc", "i8", _NEW + "%r = load i8, ptr %p", "undef", "poison"),
     _gives("calloc", "i8", "%p = call ptr @calloc(i64 2, i64 1); %r = load i8, ptr %p", 0, "undef"),
     _gives(

@@ -62,6 +62,18 @@ def test_internal_variables_are_observed_on_request(keeps_internals, verdict):
     assert pair.judge([]).verdict == verdict
 
 
+def test_nsz_excuses_a_zero_whose_sign_comes_from_undef():
+    target = "%r = select nsz i1 %c, half 0.0, half -0.0; ret half %r"
+    pair = compared("half (i1 %c)", "%r = fneg nsz half 0.0; ret half %r", target)
+    assert pair.judge([UNDEF]).verdict is Verdict.INCONCLUSIVE
+
+
+def test_a_library_function_may_gain_attributes_even_if_it_is_noreturn():
+    body = "call void @perror(ptr null) noreturn {}; unreachable"
+    pair = compared("void ()", body.format(""), body.format("nofree"), "declare void @perror(ptr)")
+    assert pair.judge([]).verdict is Verdict.INCONCLUSIVE
+
+
 def test_vscales_keep_to_the_function_s_range():
     body = "%r = call i8 @llvm.vscale.i8(); ret i8 %r"
     assert compared("i8 () vscale_range(2,4)", body, body).vscales == (2, 4)

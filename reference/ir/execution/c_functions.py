@@ -2,11 +2,21 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Final
 
 from llconform.reference.ir.execution.machine import Frame, Rule
 from llconform.reference.ir.execution.rules import RULES, RuleT
-from llconform.reference.ir.model import VOID, FloatType, Function, IntType, PointerType, Type
+from llconform.reference.ir.model import (
+    VOID,
+    AttributeList,
+    AttributeSet,
+    FloatType,
+    Function,
+    IntType,
+    PointerType,
+    Type,
+)
 
 _FAMILIES: Final = re.compile(
     r"__(\w+_(chk|finite)|cxa_(atexit|guard_\w+)|(isoc99|kmpc|small|atomic|size|nvvm)_\w+)"
@@ -37,7 +47,28 @@ ANNOTATED_ONLY: Final = frozenset(
     unlink unsetenv utime utimes write
     """.split()  # noqa: SIM905
 )
+#: These end the program or throw, so they are external calls like any other. Each has its
+#: signature, and the attributes that `inferattrs` gives it.
+_EXITS: Final = {
+    "abort": ("v", "nofree noreturn nounwind"),
+    "exit": ("vi", "nofree"),
+    "_Exit": ("vi", "nofree"),
+    "_ZSt9terminatev": ("v", "nofree noreturn"),
+    "__cxa_throw": ("vppp", "noreturn"),
+}
 _SIGNATURES: Final[dict[str, str]] = {}
+
+
+def known_attributes(function: Function) -> AttributeList:
+    """Those that are written on it, and those that passes know it to have by its name."""
+    written = function.attributes
+    if function.name not in _EXITS or "nobuiltin" in written.function:
+        return written
+    signature, keywords = _EXITS[function.name]
+    if signature != _signature(function):
+        return written
+    implied = AttributeSet(dict.fromkeys(keywords.split()))
+    return replace(written, function=written.function | implied)
 
 
 def is_library_function(function: Function) -> bool:

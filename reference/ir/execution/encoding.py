@@ -1,7 +1,8 @@
 """Values as bytes, under a data layout.
 
 Padding is `undef`: between and after the elements of an aggregate, and above a value that does not
-fill its last byte. A vector is stored as the integer that it would be bitcast to.
+fill its last byte. Above poison those bits are poison, as the Language Reference leaves them
+unspecified. A vector is stored as the integer that it would be bitcast to.
 """
 
 from collections.abc import Iterator, Sequence
@@ -50,7 +51,10 @@ def decode(type: Type, data: Sequence[Byte], layout: DataLayout) -> Datum:
 def has_foreign_padding(type: Type, data: Sequence[Byte], layout: DataLayout) -> bool:
     """Whether a value that does not fill its last byte was stored with another type."""
     size = 0 if type.is_aggregate else layout.size_in_bits(type)
-    return size % 8 != 0 and isinstance(bits_of(data[0 if layout.big_endian else -1])[-1], int)
+    if not size % 8:
+        return False
+    bits = [bit for byte in data[:: -1 if layout.big_endian else 1] for bit in bits_of(byte)]
+    return isinstance(bits[-1], int) or (bits[-1] is POISON and POISON not in bits[:size])
 
 
 def bits_of(byte: Byte) -> Sequence[Bits]:
@@ -134,7 +138,7 @@ def _pack(type: Type, lanes: Sequence[Scalar], layout: DataLayout) -> list[Byte]
     width, order = layout.size_in_bits(type.scalar), -1 if layout.big_endian else 1
     numbers = [unknown(width) if isinstance(lane, Pointer) else lane for lane in lanes]
     bits = regrouped(numbers[::order], width, 1)
-    bits += [unknown(1, UnknownKind.UNDEF)] * (-len(bits) % 8)
+    bits += [POISON if POISON in lanes else unknown(1, UnknownKind.UNDEF)] * (-len(bits) % 8)
     groups = [tuple(bits[start : start + 8]) for start in range(0, len(bits), 8)]
     return [group if POISON in group else joined(group, 1) for group in groups[::order]]
 

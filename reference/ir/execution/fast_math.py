@@ -6,7 +6,13 @@ from functools import partial
 from typing import cast
 
 from llconform.reference.ir.execution import reals
-from llconform.reference.ir.execution.choices import Choice, any_of, over_options, possibilities
+from llconform.reference.ir.execution.choices import (
+    Choice,
+    any_of,
+    over_options,
+    possibilities,
+    varies,
+)
 from llconform.reference.ir.execution.dependencies import REWRITING_FLAGS
 from llconform.reference.ir.execution.reals import Real
 from llconform.reference.ir.execution.rules import (
@@ -87,7 +93,11 @@ def under_flags(flags: frozenset[str], type: Type, value: Scalar) -> Scalar:
         (known, mask), sign = known_and_mask(value), 1 << (type.bits - 1)
         if not known & ~sign and isinstance(value, int):
             return any_of((value, value ^ sign), type.bits)
-        if not known & ~sign and not mask & sign:
+        if not known and mask == sign and isinstance(value, Unknown) and varies(value):
+            # A zero whose sign comes from `undef`. The flag may or may not settle that sign.
+            return Unknown(0, sign, UnknownKind.VARYING)
+        is_listed = isinstance(value, Choice) and value.is_complete and not value.is_free
+        if not known & ~sign and (is_listed or not mask & sign):
             cover = Unknown(0, mask | sign, computed_kind([value]))
             return over_options(partial(under_flags, flags, type), [value], cover, type.bits)
     return value

@@ -8,7 +8,11 @@ from typing import Final
 from llconform.reference.ir.execution.activation import activate, check_return, copied_by_value
 from llconform.reference.ir.execution.attributes import effects
 from llconform.reference.ir.execution.attributes.values import apply_attributes, apply_metadata
-from llconform.reference.ir.execution.c_functions import is_library_function, library_rule
+from llconform.reference.ir.execution.c_functions import (
+    is_library_function,
+    known_attributes,
+    library_rule,
+)
 from llconform.reference.ir.execution.fast_math import under_flags
 from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.memory import Life, Storage
@@ -135,7 +139,7 @@ def _dispatch(frame: Frame, op: CallBase, callee: Function | str, arguments: lis
 
 
 def _declared(frame: Frame, op: CallBase, callee: Function, arguments: list[Datum]) -> Datum:
-    machine, name, declared = frame.machine, f"@{callee.name}", callee.attributes
+    machine, name, declared = frame.machine, f"@{callee.name}", known_attributes(callee)
     both = declared.function | op.attributes.function
     if "returns_twice" in both:
         raise Undecided(f"{name} returns twice")
@@ -152,6 +156,8 @@ def _declared(frame: Frame, op: CallBase, callee: Function, arguments: list[Datu
     if "allockind" in both or (is_library_function(callee) and "noreturn" not in both):
         perform, scope = call_library, None
     else:
+        if is_library_function(callee):
+            machine.dispute(f"{name} is noreturn, and passes give it the library's attributes")
         scope = effects.enter(machine, name, declared, arguments)
     try:
         result = perform(frame, op, callee.name, [op.attributes, declared], arguments)
