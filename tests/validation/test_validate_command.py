@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from command_line import REPOSITORY
 from manual import blocks
 
 from llconform.validation.files import Validator
@@ -262,6 +263,18 @@ def test_a_default_pipeline_is_searched_pass_by_pass(judged, newest_llvm):
     found = judged(text, impl=newest_llvm.spec, pipelines=("default<O1>",))["main"]
     if newest_llvm.version <= 22:  # A later one may have the fix.
         assert "first wrong after: instcombine" in found.message
+
+
+@pytest.mark.parametrize(
+    "case", sorted((REPOSITORY / "docs/bugs").glob("*.ll")), ids=lambda case: case.stem
+)
+def test_the_listed_bugs_of_llvm_22_are_shown(judged, llvm, case):
+    if llvm.version != 22:
+        pytest.skip("the list is for LLVM 22")
+    assert case.name in (REPOSITORY / "docs/validate.md").read_text()
+    assert any(
+        each.verdict == "differs" for each in judged(case.read_text(), impl=llvm.spec).values()
+    )
 
 
 def test_bitcode_is_read_through_llvm(judged, newest_llvm):
