@@ -77,8 +77,6 @@ class Coordinator:
         self._is_stopped = True
 
     def conclude(self) -> Report:
-        while self._jobs:
-            self._dispatcher.pool.abandon(self._jobs.popitem()[0])
         self._record.save()
         report = self._report(running=False)
         for finding in [*report.findings, *(each for each in self._record.ledger if each.fixed)]:

@@ -69,7 +69,7 @@ class Dispatcher:
         return self.call(Recheck(findings), Rechecked).findings if findings else []
 
     def call(self, task: Task, kind: type[T]) -> T:
-        """Wait for one unit, while no other is under way."""
+        """Wait for one unit. The results of any that were left under way are dropped."""
         tries = 0
         while tries < MOST_TRIES:
             while not self.pool.has_room():
@@ -83,11 +83,11 @@ class Dispatcher:
 
     def _awaited(self, ticket: int) -> Result | None:
         deadline = time.monotonic() + _PATIENCE
-        while not (results := self.collect()):
+        while ticket not in (results := dict(self.collect())):
             if self.pool.is_remote and time.monotonic() > deadline:
                 self.pool.abandon(ticket)
                 return None
-        return results[0][1]
+        return results[ticket]
 
     def _expect_workers(self) -> None:
         if self.pool.workers():
