@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tomllib
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,19 +24,27 @@ from planted import SUITES_WITH_FAULTS, faults_of  # noqa: E402
 from young import gaps  # noqa: E402
 
 
-def certify(folder: str, *arguments: object, **environment: str) -> int:
-    """Each run has an output folder of its own, so that none learns from an earlier report."""
+def failing(folder: str, *arguments: object, **environment: str) -> tuple[int, list[str]]:
+    """The status, and a requirement for each finding that is not known.
+
+    Each run has an output folder of its own, so that none learns from an earlier report.
+    """
     with TemporaryDirectory() as out:
         command = [sys.executable, "-m", "llconform", "certify", *map(str, arguments), "--out", out]
         env = os.environ | environment | {"PYTHONPATH": str(REPOSITORY / "tests")}
         run = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
         if run.returncode not in (0, 1):
-            print(run.stdout, run.stderr)
-        elif "--show" in sys.argv and "--write-known" not in arguments:
-            for each in json.loads(Path(out, "report.json").read_text())["findings"]:
-                if each["outcome"] != "known":
-                    print("   ", each["signature"], each["growth"][:100])
-        return run.returncode
+            print(run.stdout[-1500:], run.stderr[-1500:], flush=True)
+            return run.returncode, []
+        findings = json.loads(Path(out, "report.json").read_text())["findings"]
+    new = [each for each in findings if each["outcome"] != "known"]
+    if "--show" in sys.argv and "--write-known" not in arguments:
+        print(*(f"    {f['signature']} {f['growth'][:150]}\n" for f in new), sep="", end="")
+    return run.returncode, [each["requirement"] for each in new]
+
+
+def certify(folder: str, *arguments: object, **environment: str) -> int:
+    return failing(folder, *arguments, **environment)[0]
 
 
 def young(folder: str, seed: int, count: int) -> bool:
@@ -56,25 +65,31 @@ def young(folder: str, seed: int, count: int) -> bool:
 
 
 def second(folder: str, seed: int, count: int) -> bool:
-    """A pair counts only if the first fault alone passes behind its file, on the same seed."""
     draw = random.Random(seed)
     faults = [(suite, name) for suite in SUITES_WITH_FAULTS for name in faults_of(suite)]
-    results: Counter[str] = Counter()
-    for suite, first in draw.sample(faults, count):
-        other = draw.choice([name for name in faults_of(suite) if name != first])
-        known = Path(folder, f"{suite}-{first}.toml")
-        common = "py:planted:Pair", "--suite", suite, "--timeout", 3, "--jobs", 1
-        alone, both = f"{suite} {first} {other} alone", f"{suite} {first} {other} both"
-        certify(folder, *common, "--seed", seed, "--write-known", known, PAIR=alone)
-        behind = *common, "--seed", seed + 1000, "--known", known
-        if certify(folder, *behind, PAIR=alone) != 0:
-            result = "the file does not hold"
-        else:
-            result = "caught" if certify(folder, *behind, PAIR=both) == 1 else "hidden"
-        results[result] += 1
-        print(f"{suite}: {other} behind {first}: {result}", flush=True)
+    pairs = [
+        (suite, first, draw.choice([name for name in faults_of(suite) if name != first]))
+        for suite, first in draw.sample(faults, count)
+    ]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = Counter(pool.map(lambda pair: _behind(folder, seed, *pair), pairs))
     print(dict(results))
     return results["caught"] >= 0.95 * count
+
+
+def _behind(folder: str, seed: int, suite: str, first: str, other: str) -> str:
+    """The second is caught only by a requirement that passes with the first fault alone."""
+    known = Path(folder, f"{suite}-{first}.toml")
+    common = "py:planted:Pair", "--suite", suite, "--jobs", 1
+    alone, both = f"{suite} {first} {other} alone", f"{suite} {first} {other} both"
+    certify(folder, *common, "--seed", seed, "--write-known", known, PAIR=alone)
+    behind = *common, "--seed", seed + 1000, "--known", known
+    status, ids = failing(folder, *behind, PAIR=both)
+    result = {0: "hidden", 1: "the file does not hold"}.get(status, "no verdict")
+    if any(certify(folder, *behind, "--only", id, PAIR=alone) == 0 for id in dict.fromkeys(ids)):
+        result = "caught"
+    print(f"{suite}: {other} behind {first}: {result}", flush=True)
+    return result
 
 
 def libraries(folder: str, seed: int, count: int) -> bool:
