@@ -13,11 +13,11 @@ from llconform.cases.outcomes import NoAnswer, Outcome
 from llconform.cases.transforms.passes import needs_gpu, refused_terminators
 from llconform.cases.transforms.pipeline_syntax import bare_name, passes_of
 from llconform.reference.ir import checking, execution
-from llconform.reference.ir.model import Function, Linkage, Module, Poison
+from llconform.reference.ir.model import AtomicRMW, CmpXchg, Function, Linkage, Module, Poison
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.verifier.stripping import strip_debug_info
 from llconform.strategies.inputs import Judgement
-from llconform.strategies.inputs.uses import globals_used_by
+from llconform.strategies.inputs.uses import globals_used_by, instructions_reached_by
 from llconform.validation.blame import first_wrong_pass
 from llconform.validation.functions import Judge
 from llconform.validation.optimiser import Optimiser
@@ -37,6 +37,11 @@ _NO_REFINEMENTS: Final = re.compile(
     r"|rewrite-statepoints-for-gc|place-safepoints|coro-.*|objc-arc.*|openmp-opt.*|.*-eh-prepare"
     r"|hardware-loops|name-anon-globals|strip|strip-nondebug"
 )
+#: Some targets stop with an error, and no crash, at a processor that another release had.
+_UNKNOWN_CPU: Final = re.compile(
+    r"('\S+' is not a recognized processor).*LLVM ERROR: [^\n]* requires an? \w+ CPU", re.DOTALL
+)
+_WORD_BITS: Final = 32
 _LONGEST_DETAIL: Final = 2000
 _EXPORTED: Final = "judged with external linkage"
 _UNMET: Final = "a precondition is not met:"
@@ -58,6 +63,15 @@ def _listed(source: Source) -> Listing:
 
 def non_refining_pass(pipeline: str) -> str | None:
     return next(filter(_NO_REFINEMENTS.fullmatch, map(bare_name, passes_of(pipeline))), None)
+
+
+def _widens_an_atomic(pipeline: str, function: Function) -> bool:
+    """The machine can access the whole word around a narrow atomic, though IR may not."""
+    return "atomic-expand" in map(bare_name, passes_of(pipeline)) and any(
+        0 < op.operands[1].type.primitive_bits < _WORD_BITS
+        for op in instructions_reached_by(function)
+        if isinstance(op, (AtomicRMW, CmpXchg))
+    )
 
 
 def judge_optimised(source: Source, optimiser: Optimiser, request: Request) -> list[Result]:
@@ -141,6 +155,8 @@ class PipelineRun:
         answer = self.optimiser.run(source, replace(self.invocation, pipeline=pipeline))
         if isinstance(answer, NoAnswer):
             detail = answer.detail[:_LONGEST_DETAIL].strip()
+            if unknown := _UNKNOWN_CPU.search(answer.detail):
+                return PassFailure(FunctionVerdict.INCONCLUSIVE, unknown[1])
             if answer.outcome in (Outcome.CRASH, Outcome.TIMEOUT):
                 what = "crashes" if answer.outcome is Outcome.CRASH else "hangs"
                 return PassFailure(FunctionVerdict.CRASH, f"the implementation {what}: {detail}")
@@ -196,6 +212,13 @@ class PipelineRun:
             return result
         if culprit := non_refining_pass(self._pipeline):
             message = f"it differs, but {culprit} is not meant to keep a function's meaning"
+            return Result(
+                source.name, result.function, FunctionVerdict.INCONCLUSIVE, message=message
+            )
+        if _widens_an_atomic(self._pipeline, definitions(judge.before)[str(result.function)]):
+            message = (
+                "it differs, but atomic-expand may widen a narrow atomic to the word around it"
+            )
             return Result(
                 source.name, result.function, FunctionVerdict.INCONCLUSIVE, message=message
             )

@@ -253,6 +253,23 @@ def test_run_lines_of_any_age_give_the_pipeline_and_its_options(judged, llvm):
     assert (found["src_a"].inputs, found["tgt_a"].message) == (257, "unchanged")
 
 
+def test_a_widened_atomic_is_no_difference(judged, newest_llvm):
+    text = """; RUN: opt -mtriple=amdgcn-- -passes=atomic-expand %s
+    define i8 @add(ptr addrspace(1) %p) {
+      %old = atomicrmw add ptr addrspace(1) %p, i8 1 monotonic
+      ret i8 %old
+    }"""
+    if newest_llvm.version < 19:
+        pytest.skip("atomic-expand is only in the old pass manager")
+    found = judged(text, impl=newest_llvm.spec)["add"]
+    assert (found.verdict, "may widen" in found.message) == ("inconclusive", True)
+
+
+def test_a_processor_that_llvm_lacks_is_no_crash(judged, newest_llvm):
+    run = "; RUN: opt -mtriple=riscv64 -mcpu=no-such-cpu -passes=instcombine %s\n"
+    assert not judged(run + PLUS, impl=newest_llvm.spec)["plus"].verdict.is_failure
+
+
 def test_a_pipeline_that_does_not_parse_decides_nothing(judged, newest_llvm):
     found = judged(PLUS, impl=newest_llvm.spec, pipelines=("no-such-pass",))["plus"]
     assert (found.verdict, "no-such-pass" in found.message) == ("inconclusive", True)
