@@ -7,7 +7,10 @@ from importlib.metadata import distributions
 
 from command_line import REPOSITORY
 
-FOLDERS = ("harness", "adapters", "cases", "corpus", "reference", "reports", "strategies", "suites")
+FOLDERS = (
+    *("harness", "adapters", "cases", "corpus", "reduce"),
+    *("reference", "reports", "strategies", "suites"),
+)
 BUILD_FILES = ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md", "LICENSE")
 
 
