@@ -30,7 +30,7 @@ def effort_of(size: int) -> int:
 class Budget:
     def __init__(self) -> None:
         self._searched: Counter[str] = Counter()
-        self._effort: Counter[str] = Counter()
+        self._effort: Counter[tuple[str, bool]] = Counter()
         self._attempts: Counter[tuple[object, ...]] = Counter()
         self._requirements: set[tuple[object, ...]] = set()
         self._pairs: dict[object, set[tuple[str, str]]] = defaultdict(set)
@@ -42,9 +42,10 @@ class Budget:
         suite = failure.cause.suite
         scale = 1 + self._searched[suite] / _SEARCH_THAT_DOUBLES_THEM
         spent = self._attempts[_account(suspect, failure, is_random)] / scale
-        if not suspect.cause.may_explain(failure.cause):
-            return spent < _FOR_NOVELTY * _BEHIND_KNOWN
-        has_room = self._effort[suite] < scale * _FOR_A_SUITE
+        is_explained = suspect.cause.may_explain(failure.cause)
+        has_room = self._effort[suite, is_explained] < scale * _FOR_A_SUITE
+        if not is_explained:
+            return has_room and spent < _FOR_NOVELTY * _BEHIND_NEW
         if not suspect.is_known:
             return has_room and spent < _BEHIND_NEW
         if self._is_first_of_its_kind(suspect, failure) and failure.outcome is not Outcome.TIMEOUT:
@@ -60,7 +61,8 @@ class Budget:
         attempts, effort, restarts = cost
         extra = restarts * _COST_OF_A_RESTART
         self._attempts[_account(suspect, failure, is_random)] += 1 + attempts + extra
-        self._effort[failure.cause.suite] += effort + extra
+        is_explained = suspect.cause.may_explain(failure.cause)
+        self._effort[failure.cause.suite, is_explained] += effort + extra
 
     def _is_first_of_its_kind(self, suspect: Finding, failure: Failure) -> bool:
         before = len(self._requirements)
