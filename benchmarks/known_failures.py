@@ -6,45 +6,45 @@ libraries  the files of the bundled libraries
 """
 
 import argparse
-import json
 import os
 import random
 import subprocess
 import sys
 import tomllib
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
+
+from llconform.adapters.implementation import Supervision
+from llconform.adapters.in_process import InProcess
+from llconform.commands.write_known import entry_for
+from llconform.corpus.known import KnownFailure
+from llconform.engine.runner import Runner
+from llconform.settings import Settings
+from llconform.suites.catalogue import by_family, requirements_of
+from llconform.suites.requirement import Requirement
+from llconform.triage.extents import pooled, to_record, with_growth
+from llconform.triage.ledger import merged
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(REPOSITORY / "tests"))
 
-from planted import SUITES_WITH_FAULTS, faults_of  # noqa: E402
+from planted import SUITES_WITH_FAULTS, Pair, faults_of  # noqa: E402
 from young import gaps  # noqa: E402
 
 
-def failing(folder: str, *arguments: object, **environment: str) -> tuple[int, list[str]]:
-    """The status, and a requirement for each finding that is not known.
-
-    Each run has an output folder of its own, so that none learns from an earlier report.
-    """
+def certify(folder: str, *arguments: object, **environment: str) -> int:
+    """Each run has an output folder of its own, so that none learns from an earlier report."""
     with TemporaryDirectory() as out:
         command = [sys.executable, "-m", "llconform", "certify", *map(str, arguments), "--out", out]
         env = os.environ | environment | {"PYTHONPATH": str(REPOSITORY / "tests")}
         run = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-        if run.returncode not in (0, 1):
-            print(run.stdout[-1500:], run.stderr[-1500:], flush=True)
-            return run.returncode, []
-        findings = json.loads(Path(out, "report.json").read_text())["findings"]
-    new = [each for each in findings if each["outcome"] != "known"]
-    if "--show" in sys.argv and "--write-known" not in arguments:
-        print(*(f"    {f['signature']} {f['growth'][:150]}\n" for f in new), sep="", end="")
-    return run.returncode, [each["requirement"] for each in new]
-
-
-def certify(folder: str, *arguments: object, **environment: str) -> int:
-    return failing(folder, *arguments, **environment)[0]
+    if run.returncode and "--show" in sys.argv and "--write-known" not in arguments:
+        print(run.stdout, run.stderr, flush=True)
+    return run.returncode
 
 
 def young(folder: str, seed: int, count: int) -> bool:
@@ -71,25 +71,42 @@ def second(folder: str, seed: int, count: int) -> bool:
         (suite, first, draw.choice([name for name in faults_of(suite) if name != first]))
         for suite, first in draw.sample(faults, count)
     ]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = Counter(pool.map(lambda pair: _behind(folder, seed, *pair), pairs))
+    with ProcessPoolExecutor() as pool:
+        results = Counter(pool.map(partial(_behind, seed), pairs))
     print(dict(results))
     return results["caught"] >= 0.95 * count
 
 
-def _behind(folder: str, seed: int, suite: str, first: str, other: str) -> str:
-    """The second is caught only by a requirement that passes with the first fault alone."""
-    known = Path(folder, f"{suite}-{first}.toml")
-    common = "py:planted:Pair", "--suite", suite, "--jobs", 1
-    alone, both = f"{suite} {first} {other} alone", f"{suite} {first} {other} both"
-    certify(folder, *common, "--seed", seed, "--write-known", known, PAIR=alone)
-    behind = *common, "--seed", seed + 1000, "--known", known
-    status, ids = failing(folder, *behind, PAIR=both)
-    result = {0: "hidden", 1: "the file does not hold"}.get(status, "no verdict")
-    if any(certify(folder, *behind, "--only", id, PAIR=alone) == 0 for id in dict.fromkeys(ids)):
-        result = "caught"
-    print(f"{suite}: {other} behind {first}: {result}", flush=True)
-    return result
+def _behind(seed: int, pair: tuple[str, str, str]) -> str:
+    """The second is caught only by a family that passes with the first fault alone.
+
+    It runs in this process and stops at that family. The file is written from one seed.
+    """
+    suite, first, other = pair
+    families = by_family(requirements_of([suite])).values()
+
+    def runner(which: str, seed: int, known: list[KnownFailure]) -> Runner:
+        os.environ["PAIR"] = f"{suite} {first} {other} {which}"
+        settings = Settings(implementation="py:planted:Pair", suites=(suite,), seed=seed)
+        return Runner(InProcess(Pair(), Supervision(timeout=3)), settings, known)
+
+    def fails(run: Runner, family: list[Requirement[Any, Any]]) -> bool:
+        result = run.family(family)
+        measured = ((e, result.observations.extents_of(e.cause)) for e in run.triage.excuses)
+        findings = with_growth(result.findings, measured)
+        return bool(run.stale(family)) or not all(each.is_known for each in findings)
+
+    results = list(map(runner("alone", seed, []).family, families))
+    known = []
+    for finding in merged(each for result in results for each in result.findings):
+        extents = pooled(result.observations.extents_of(finding.cause) for result in results)
+        known.append(entry_for(finding, to_record(extents, finding.requirement, True)))
+    both, alone = runner("both", seed + 1000, known), runner("alone", seed + 1000, known)
+    verdict = (
+        "caught" if any(fails(both, f) and not fails(alone, f) for f in families) else "hidden"
+    )
+    print(f"{suite}: {other} behind {first} ({len(known)} entries): {verdict}", flush=True)
+    return verdict
 
 
 def libraries(folder: str, seed: int, count: int) -> bool:
@@ -111,9 +128,7 @@ def main() -> int:
     parser.add_argument("part", choices=parts)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, help="of seeds, or of faults")
-    parser.add_argument(
-        "--show", action="store_true", help="the findings that a file did not excuse"
-    )
+    parser.add_argument("--show", action="store_true", help="the output of each run that fails")
     arguments = parser.parse_args()
     measure, count = parts[arguments.part]
     with TemporaryDirectory() as folder:

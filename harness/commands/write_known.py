@@ -125,22 +125,26 @@ class KnownWriter:
         return added, shared
 
     def _entry(self, finding: Finding) -> KnownFailure:
-        signature = finding.signature
-        return KnownFailure(
-            requirement=signature.requirement,
-            outcome=signature.outcome,
-            at_fault=signature.at_fault,
-            features=signature.features,
-            incidental=(ANY,) * signature.is_gap,
-            error=signature.error or ("" if signature.outcome is Outcome.CRASH else None),
-            reason=f"{_UNEXPLAINED}: {finding.message.splitlines()[0] if finding.message else ''}",
-            case=msgspec.json.encode(finding.case).decode(),
-            explains=self._extents(finding.cause, signature.requirement),
-        )
+        return entry_for(finding, self._extents(finding.cause, finding.signature.requirement))
 
     def _extents(self, cause: Cause, requirement: str) -> Extents:
         extents = pooled(measure(cause) for measure in self._measures)
         return to_record(extents, requirement, self._is_whole_suite)
+
+
+def entry_for(finding: Finding, explains: Extents) -> KnownFailure:
+    signature = finding.signature
+    return KnownFailure(
+        requirement=signature.requirement,
+        outcome=signature.outcome,
+        at_fault=signature.at_fault,
+        features=signature.features,
+        incidental=(ANY,) * signature.is_gap,
+        error=signature.error or ("" if signature.outcome is Outcome.CRASH else None),
+        reason=f"{_UNEXPLAINED}: {finding.message.splitlines()[0] if finding.message else ''}",
+        case=msgspec.json.encode(finding.case).decode(),
+        explains=explains,
+    )
 
 
 def _listable(findings: Iterable[Finding], plan: Plan) -> list[Finding]:
