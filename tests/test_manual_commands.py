@@ -137,9 +137,15 @@ def as_reader(cli, request):
         if "findings/NAME" in line:
             line = line.replace("NAME", min(os.listdir(cli.out / "findings")))
         program, arguments = line.split(" ", 1)
+        patched = ""
+        if "llvm:fork --against" in line:  # It must load something that upstream does not.
+            subprocess.run(
+                ["c++", "-shared", "-xc++", os.devnull, "-o", cwd / "fork.so"], check=True
+            )
+            patched = f"LD_PRELOAD={shlex.quote(str(cwd / 'fork.so'))} "
         python = shlex.quote(sys.executable) + f" -m {program}" * (program != "python")
         return subprocess.run(
-            f"{python} {arguments}", shell=True, cwd=cwd, capture_output=True, text=True
+            f"{patched}{python} {arguments}", shell=True, cwd=cwd, capture_output=True, text=True
         )
 
     return run
