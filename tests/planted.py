@@ -6,12 +6,13 @@ from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from llconform.adapters.adapter import Adapter
 from llconform.adapters.implementation import Supervision
 from llconform.adapters.in_process import InProcess
 from llconform.adapters.reference import WholeReference
 from llconform.cases.declaration import Support
-from llconform.cases.transforms import Transformed
 from llconform.cases.vocabularies import SUITES
 from llconform.engine.family_run import FamilyRun
 from llconform.engine.oracle import GoldenOracle
@@ -86,7 +87,7 @@ def findings_of(adapter_class, suite, seed, known=None):
 class Pair(Adapter):
     """`PAIR` names a suite, two of its faults, and whether the first is `alone` or it has `both`.
 
-    It declares the same either way. Where both faults would show, the first one does.
+    Where both faults would show, the first one does. Two faulty passes run one after the other.
     """
 
     def __init__(self):
@@ -99,17 +100,18 @@ class Pair(Adapter):
 
     def handlers(self):
         first, second = (each.handlers() for each in self._faults)
-        return {name: partial(self._answer, name, first, second) for name in first | second}
+        names = [n for n in first | second if n in first | self._sound or not self._is_alone]
+        return {name: partial(self._answer, name, first, second) for name in names}
 
     def _answer(self, name, first, second, case):
-        sound = self._sound.get(name) or (lambda case: Transformed(case.text))
-        answer = first.get(name, sound)(case)
+        if name not in first:
+            return (self._sound if self._is_alone else second)[name](case)
+        answer = first[name](case)
         if self._is_alone or name not in second:
             return answer
-        is_sound = name not in first or (
-            answer == sound(case) if name in self._sound else not case.is_changed_in(answer)
-        )
-        return second[name](case) if is_sound else answer
+        if name not in self._sound:
+            return second[name](replace(case, text=answer.text))
+        return second[name](case) if answer == self._sound[name](case) else answer
 
 
 def __getattr__(name):
