@@ -100,7 +100,7 @@ class KnownWriter:
         lines = [
             f"Added {len(added)} to the known failures in {self._path}."
             + " Give each its reason, and pass the file as --known." * bool(added),
-            *[f"Recorded how much {counted(len(measured), 'entry')} now explain."] * bool(measured),
+            *[f"Recorded the extent of {counted(len(measured), 'entry')}."] * bool(measured),
             *(f"Removed: {each.requirement}, {each.signature}" for each in removed.values()),
         ]
         return printable("\n".join(lines))
