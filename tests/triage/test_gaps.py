@@ -60,3 +60,16 @@ def test_an_entry_of_format_1_for_the_simplest_case_of_a_gap_covers_the_gap(cli)
     env = {"PYTHONPATH": str(REPOSITORY / "tests"), "YOUNG": "optsize"}
     only = "--only=text.function-attribute.parse"
     cli("certify", "py:young:Young", only, "--known=k.toml", "--seed=1", env=env)
+
+
+def test_a_missing_rule_of_level_exact_and_an_unknown_keyword_fail_their_requirements(cli):
+    rules = [
+        *("debug.fixed-point", "profile.unknown-weights", "profile.values"),
+        "convergence.unmixed",
+    ]
+    ids = [f"verify.{each}" for each in (*rules, "accepts.keywords")]
+    env = {"PYTHONPATH": str(REPOSITORY / "tests"), "YOUNG": " ".join([*rules, "optsize"])}
+    only = [f"--only={each}" for each in ids]
+    cli("certify", "py:young:Young", *only, "--level=exact", "--seed=1", env=env, status=1)
+    outcomes = {each["id"]: each["outcome"] for each in cli.report()["requirements"]}
+    assert outcomes == dict.fromkeys(ids, "wrong")
