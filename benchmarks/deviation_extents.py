@@ -10,9 +10,10 @@ from contextlib import closing
 from importlib.metadata import version
 
 from llconform.certification import Certification
+from llconform.cores import chosen_jobs
 from llconform.corpus.known import DEVIATIONS, Extent, deviations, read_known
 from llconform.corpus.known_editing import edit_known
-from llconform.settings import Settings, chosen_jobs
+from llconform.settings import Settings
 from llconform.triage.extents import Extents, to_record
 from llconform.workers.local import LocalPool
 from llconform.workers.units import Plan

@@ -3,7 +3,6 @@
 import difflib
 import fnmatch
 import math
-import os
 import secrets
 import shlex
 from collections.abc import Iterator
@@ -160,8 +159,3 @@ def _suite_named(name: str) -> str:
 
 def chosen_seed(seed: int | None) -> int:
     return secrets.randbelow(1_000_000_000) if seed is None else seed
-
-
-def chosen_jobs(jobs: int | None) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return jobs or cores or 1

@@ -200,7 +200,10 @@ def inputs_in_comments(text: str) -> list[AnyInput]:
     inputs: list[AnyInput] = []
     for comment in _COMMENT.findall(text):
         with suppress(ValueError, msgspec.DecodeError):
-            input = msgspec.json.decode(comment, type=Input | Scenario)
+            # Only as a scenario's does an argument keep its pointers, poison and `undef`.
+            given = msgspec.json.decode(comment)
+            scenario = given if isinstance(given, dict) else {"arguments": given}
+            input = _plainest(msgspec.convert(scenario, Scenario))
             arguments_of(input), environment_of(input)
             inputs.append(input)
     return inputs

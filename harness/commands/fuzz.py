@@ -18,10 +18,11 @@ from llconform.campaign.record import Record
 from llconform.cases.errors import CannotTest, UsageError
 from llconform.commands import options
 from llconform.commands.write_known import KnownWriter
+from llconform.cores import chosen_jobs
 from llconform.corpus.known import read_known
 from llconform.reports.model import Report
 from llconform.reports.terminal import plain_console, print_report
-from llconform.settings import Settings, chosen_jobs, chosen_seed, chosen_suites
+from llconform.settings import Settings, chosen_seed, chosen_suites
 from llconform.workers.cluster import ClusterPool
 from llconform.workers.dispatch import Dispatcher
 from llconform.workers.local import LocalPool

@@ -14,6 +14,7 @@ from typer import Argument, Exit, Option
 
 from llconform.cases.errors import CannotTest, UsageError
 from llconform.commands.options import Jobs, LLVMOptions, Passes, PassPlugins, Timeout
+from llconform.cores import chosen_jobs
 from llconform.reference.ir.model.versions import LATEST_VERSION, OLDEST_VERSION
 from llconform.reports.text import printable
 from llconform.validation import terminal
@@ -87,19 +88,12 @@ def validate(
         tuple(name.removeprefix("@") for name in functions or ()),
         seed,
         timeout,
+        chosen_jobs(jobs),
     )
     files = [file for path in paths for file in _files(path)]
     if not files:
         raise CannotTest("found no .ll or .bc files")
-    raise Exit(_report(files, request, _jobs(jobs, files), as_json=as_json))
-
-
-def _jobs(jobs: int | None, files: list[str]) -> int:
-    if len(files) == 1:
-        return 1
-    from llconform.settings import chosen_jobs  # It loads every suite.
-
-    return chosen_jobs(jobs)
+    raise Exit(_report(files, request, as_json=as_json))
 
 
 def _files(path: str) -> list[str]:
@@ -109,11 +103,11 @@ def _files(path: str) -> list[str]:
     return sorted(str(each) for each in found if not each.is_dir())
 
 
-def _report(files: list[str], request: Request, jobs: int, *, as_json: bool) -> int:
+def _report(files: list[str], request: Request, *, as_json: bool) -> int:
     """Print each file's results as they come, and give the exit status."""
     verdicts: Counter[FunctionVerdict] = Counter()
     unjudged = unread = 0
-    with _progress(len(files)) as advance, closing(results_of(files, request, jobs)) as found:
+    with _progress(len(files)) as advance, closing(results_of(files, request)) as found:
         for results in found:
             if isinstance(results, OSError):
                 unread += 1

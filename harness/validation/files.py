@@ -83,6 +83,7 @@ class Validator:
             self._request.seed,
             inputs_in_comments(source.text),
             may_be_interprocedural=True,
+            jobs=self._request.jobs,
         )
         names = [name for name in definitions(judge.before) if self._request.wants(name)]
         return judge.all_by_name(names, must_be_kept=False)

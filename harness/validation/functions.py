@@ -1,7 +1,11 @@
 """The verdict on one function."""
 
-from collections.abc import Hashable, Mapping, Sequence
+import time
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Final
 
 from llconform.cases.exec.values import AnyInput
 from llconform.reference.ir import execution
@@ -12,6 +16,9 @@ from llconform.validation.explanation import explained
 from llconform.validation.pairing import Unpaired, definitions, is_discardable, target_after
 from llconform.validation.results import FunctionVerdict, Result
 from llconform.validation.unchanged import Listing, is_unchanged
+
+#: More processes are started only if the rest of a file looks like taking longer than this.
+_SECONDS_ALONE: Final = 3.0
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,7 @@ class Judge:
     #: It is known that no pass has counted on what internal variables hold, or on who reads them.
     keeps_internals: bool = False
     effort: float = 1.0
+    jobs: int = 1
     #: For the judges of one file to share, since its pipelines often make the same of a function.
     memo: dict[Hashable, Judgement] = field(default_factory=dict)
     #: The functions so far that were dropped or changed as only their callers can tell.
@@ -42,7 +50,18 @@ class Judge:
     def all_by_name(self, names: Sequence[str], *, must_be_kept: bool) -> list[Result]:
         """A function that only its callers can show has the evidence of their runs."""
         functions = definitions(self.before)
-        results = [self.by_name(name, functions[name], must_be_kept=must_be_kept) for name in names]
+        results: list[Result] = []
+        start, is_alone = time.monotonic(), self.jobs > 1
+        for done, name in enumerate(names):
+            spent, left = time.monotonic() - start, len(names) - done
+            if (
+                is_alone
+                and left > 1
+                and min(3 * spent, spent / (done or 1) * left) > _SECONDS_ALONE
+            ):
+                self._search_in_parallel(functions[each] for each in names[done:])
+                is_alone = False
+            results.append(self.by_name(name, functions[name], must_be_kept=must_be_kept))
         pending = {name for name in names if name in self.left_to_callers}
         if not pending:
             return results
@@ -90,6 +109,29 @@ class Judge:
         except Exception as error:  # One function must not cost a folder its other verdicts.
             return self._inconclusive(name, f"internal error in llconform: {error!r}")
 
+    @property
+    def _search(self) -> Callable[[Pair], Judgement]:
+        return partial(compare, seed=self.seed, first=self.given_inputs, effort=self.effort)
+
+    def _key(self, source: Function, target: Function) -> Hashable:
+        return self.before.closure(source), self.after.closure(target), self.keeps_internals
+
+    def _search_in_parallel(self, sources: Iterable[Function]) -> None:
+        """Fill the memo. A seed gives the same judgement in any process."""
+        from llconform.validation.parallel_search import searched
+
+        pairs: dict[Hashable, Pair] = {}
+        for source in sources:
+            target = target_after(source, self.before, self.after)
+            with suppress(MemoryError, RecursionError):  # `against` reports these.
+                if isinstance(target, Function) and not is_unchanged(
+                    self.before, source, self.after, target
+                ):
+                    pairs[self._key(source, target)] = self.pair(source, target)
+        if new := {key: pair for key, pair in pairs.items() if key not in self.memo}:
+            found = searched([*new.values()], self.before, self.after, self._search, self.jobs)
+            self.memo.update((key, it) for key, it in zip(new, found, strict=True) if it)
+
     def _inconclusive(self, name: str, message: str) -> Result:
         return Result(self.path, name, FunctionVerdict.INCONCLUSIVE, message=message)
 
@@ -99,9 +141,8 @@ class Judge:
                 self.path, name, FunctionVerdict.REFINES, exhaustive=True, message="unchanged"
             )
         pair = self.pair(source, target)
-        key = self.before.closure(source), self.after.closure(target), self.keeps_internals
-        if key not in self.memo:
-            self.memo[key] = compare(pair, self.seed, self.given_inputs, effort=self.effort)
+        if (key := self._key(source, target)) not in self.memo:
+            self.memo[key] = self._search(pair)
         found = self.memo[key]
         self._reached[name] = found.reached
         if found.verdict is execution.Verdict.INCONCLUSIVE:

@@ -92,7 +92,7 @@ def judge_optimised(source: Source, optimiser: Optimiser, request: Request) -> l
         targeted = source
         for key, value in (("triple", invocation.triple), ("datalayout", invocation.data_layout)):
             targeted = targeted.with_target(key, value) if value else targeted
-        run = PipelineRun(optimiser, invocation, request.seed, inputs, memo)
+        run = PipelineRun(optimiser, invocation, request.seed, inputs, request.jobs, memo)
         for result in run.results(targeted, names):
             found[str(result.function)].append(result)
         names = [name for name in names if not found[name][-1].verdict.is_failure]
@@ -109,6 +109,7 @@ class PipelineRun:
     invocation: Invocation
     seed: int
     given_inputs: Sequence[AnyInput]
+    jobs: int = 1
     memo: dict[Hashable, Judgement] = field(default_factory=dict)
 
     @property
@@ -197,6 +198,7 @@ class PipelineRun:
             self.given_inputs,
             may_be_interprocedural=not is_intraprocedural,
             keeps_internals=is_intraprocedural,
+            jobs=self.jobs,
             memo=self.memo,
         )
 

@@ -20,6 +20,7 @@ class Request:
     functions: tuple[str, ...] = ()
     seed: int = 0
     timeout: float = DEFAULT_TIMEOUT
+    jobs: int = 1
 
     def wants(self, function: str) -> bool:
         return not self.functions or function in self.functions

@@ -31,7 +31,7 @@ class Listing:
     def __init__(self, module: Module, version: int) -> None:
         self.module = module
         self.values = OperandTexts(module, version)
-        self._version = version
+        self.version = version
         self._program_space = DataLayout.parse(module.data_layout, version).program_address_space
         self._texts: dict[GlobalValue, str] = {}
         self._structs: dict[str, str] = {}
@@ -60,7 +60,7 @@ class Listing:
     def _lines(self, value: GlobalValue) -> Iterator[str]:
         values = self.values
         values.nodes = NodeNumbers()
-        attributes = AttributePrinter(self._version, values.types)
+        attributes = AttributePrinter(self.version, values.types)
         printer = GlobalPrinter(values, attributes, self._program_space)
         match value:
             case Function() if value.is_intrinsic:

@@ -1,43 +1,28 @@
 """Judging many files, on several cores."""
 
-import multiprocessing
-import os
-import signal
-import sys
 from collections.abc import Generator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
 from functools import cache, partial
 
-from llconform.cases.errors import CannotTest
 from llconform.validation.files import Validator
 from llconform.validation.request import Request
 from llconform.validation.results import Result
 
 
 def results_of(
-    paths: Sequence[str], request: Request, jobs: int
+    paths: Sequence[str], request: Request
 ) -> Generator[list[Result] | OSError, None, None]:
     """For each file in order, its results or why it cannot be read."""
     # This also builds the implementation, or finds that it does not start, once for all workers.
     with Validator(request) as validator:
-        if min(jobs, len(paths)) <= 1:
+        if min(request.jobs, len(paths)) <= 1:
             yield from (_results(validator, path) for path in paths)
             return
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(min(jobs, len(paths)), context, _set_up_worker)
-    try:
-        yield from pool.map(partial(_in_worker, request), paths)
-    except BrokenProcessPool as error:
-        raise CannotTest(
-            "a worker was killed, perhaps for lack of memory; try fewer --jobs"
-        ) from error
-    except BaseException:
-        for worker in multiprocessing.active_children():
-            worker.terminate()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
+    from llconform.validation.pool import mapped  # One small file does without it.
+
+    jobs = min(request.jobs, len(paths))
+    share = replace(request, jobs=request.jobs // jobs)
+    yield from mapped(partial(_in_worker, share), paths, jobs)
 
 
 def _results(validator: Validator, path: str) -> list[Result] | OSError:
@@ -47,18 +32,9 @@ def _results(validator: Validator, path: str) -> list[Result] | OSError:
         return error
 
 
-def _set_up_worker() -> None:
-    """The parent decides when to stop. Leaving by an exception stops a busy implementation too."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-
-
 #: One for a worker's life. An idle implementation ends with it, when its input closes.
 _validator = cache(Validator)
 
 
 def _in_worker(request: Request, path: str) -> list[Result] | OSError:
-    try:
-        return _results(_validator(request), path)
-    except SystemExit:  # The pool would report it, and go on with the next file.
-        os._exit(1)
+    return _results(_validator(request), path)

@@ -56,6 +56,11 @@ def test_comments_give_their_inputs_and_prose_gives_none():
     assert inputs_in_comments(text.replace("\n", "\r\n")) == inputs
 
 
+def test_a_buffer_in_a_plain_array_keeps_its_poison():
+    (input,) = inputs_in_comments('; input: [{"bytes": "00ff", "align": 1, "poison": [1]}]')
+    assert arguments_of(input)[0].poison == (1,)
+
+
 def test_shrinking_ends_and_never_leaves_a_pointer_without_its_object():
     input = stored(*RICH)
     for _ in range(100):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from manual import blocks
 
+from llconform.validation import functions
 from llconform.validation.files import Validator
 from llconform.validation.request import Request
 
@@ -317,3 +318,25 @@ def test_bitcode_is_read_through_llvm(judged, newest_llvm):
 def test_the_manuals_example_is_real(cli):
     (cli.folder / "pair.ll").write_text(blocks("docs/validate.md", "llvm")[0])
     assert cli("validate", "pair.ll", status=1) == blocks("docs/validate.md", "text")[0]
+
+
+def test_several_cores_give_one_file_the_verdicts_that_one_does(judged, monkeypatch):
+    def file(flags):
+        return "".join(
+            PLUS.replace("@plus", f"@f{at}").replace("add", f"add {each}")
+            for at, each in enumerate(flags)
+        )
+
+    before, after = file(["nsw", "nsw", "", "nuw", "nuw"]), file(["", "", "nsw", "nuw", ""])
+    alone, searched_here = judged(before, after), []
+    search = functions.Judge._compared
+
+    def noting(judge, name, source, target):
+        searched_here.append(judge._key(source, target) not in judge.memo)
+        return search(judge, name, source, target)
+
+    monkeypatch.setattr(functions, "_SECONDS_ALONE", -1)
+    monkeypatch.setattr(functions.Judge, "_compared", noting)
+    assert judged(before, after, jobs=2) == alone
+    assert searched_here == [False, False, False, True, False]  # One is unchanged.
+    assert [each.verdict for each in alone.values()].count("differs") == 1
