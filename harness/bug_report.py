@@ -1,6 +1,8 @@
 """`report.md`: a finding about a pass, as a bug tracker wants it."""
 
 import os
+import re
+import shlex
 import subprocess
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -10,10 +12,11 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from llconform.adapters.implementation import Supervision
 from llconform.adapters.llvm.installs import installed
 from llconform.cases.declaration import Declaration
 from llconform.cases.errors import CannotTest
-from llconform.cases.findings import Finding
+from llconform.cases.findings import Finding, Signature
 from llconform.cases.outcomes import Outcome
 from llconform.cases.transforms import Transformation, Transformed
 from llconform.cases.transforms.opt_flags import spellings
@@ -21,7 +24,7 @@ from llconform.cases.transforms.pipeline_syntax import renamed
 from llconform.engine.judge import Failure, NoFailure, judge
 from llconform.reference.ir.checking import check_text
 from llconform.reference.ir.execution import Verdict
-from llconform.reference.ir.model import Function
+from llconform.reference.ir.model import AttributeList, Function
 from llconform.reference.ir.printer import InexpressibleError, print_module
 from llconform.reports.markdown import escaped, fenced
 from llconform.strategies.inputs import Pair
@@ -30,6 +33,7 @@ from llconform.validation.explanation import explained
 
 #: A reduced case takes `opt` a few hundredths of a second.
 _SECONDS: Final = 3
+_INVALID: Final = re.compile(r"LLVM ERROR: Broken (module|function) found")
 _TITLES: Final = {
     "meaning": "miscompiles",
     "validity": "leaves invalid IR",
@@ -44,25 +48,30 @@ class Status(StrEnum):
     UNTRIED = "It could not be tried in LLVM"
 
 
-def bug_report(finding: Finding, declaration: Declaration) -> str:
+_Run = Transformed | Status
+
+
+def bug_report(finding: Finding, declaration: Declaration, supervision: Supervision) -> str:
     """With the releases that have the bug, if it is LLVM's."""
     case, signature = finding.typed_case(), finding.signature
     assert isinstance(case, Transformation)
+    options = supervision.llvm_options
+    plugins = [f"-load-pass-plugin={each}" for each in supervision.pass_plugins]
     aspect = signature.at_fault.rpartition(".")[2]
     what = _TITLES.get(signature.outcome) or _TITLES.get(aspect, "breaks a postcondition")
     said = signature.blame or signature.error
     parts = [
         f"# {escaped(case.subject())} {what}" + f": {escaped(said)}" * bool(said),
         f"With {escaped(declaration.name)} {escaped(declaration.version)}:",
-        fenced(case.command(), "sh"),
+        fenced(shlex.join(["opt", *plugins, *options, *shlex.split(case.command())[1:]]), "sh"),
         fenced(case.text.strip("\n"), "llvm"),
         *(["It gives:", fenced(finding.actual.strip("\n"), "llvm")] if finding.actual else []),
         fenced(_explanation(case, finding) or finding.message),
     ]
-    if declaration.name == "LLVM" and finding.shrunk and not finding.is_known:
+    # A plugin is built for one release.
+    if declaration.name == "LLVM" and finding.shrunk and not (finding.is_known or plugins):
         by_status = defaultdict(list)
-        is_hang = signature.outcome is Outcome.TIMEOUT
-        for version, status in statuses(finding.requirement, case, is_hang).items():
+        for version, status in statuses(finding.requirement, case, signature, options).items():
             by_status[status].append(str(version))
         parts.append(" ".join(f"{s} {', '.join(by_status[s])}." for s in Status if by_status[s]))
     if case.origin:
@@ -88,11 +97,13 @@ def _optimisers() -> dict[int, str]:
 
 
 @lru_cache(maxsize=256)
-def statuses(requirement: str, case: Transformation, is_hang: bool) -> dict[int, Status]:
+def statuses(
+    requirement: str, case: Transformation, signature: Signature, options: tuple[str, ...] = ()
+) -> dict[int, Status]:
     """In each installed release, by its own `opt`, for which no driver has to be built."""
     cases = {version: for_release(case, version) for version in _optimisers()}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda each: each and _run(each, is_hang), cases.values()))
+        results = list(pool.map(lambda it: it and _run(it, signature, options), cases.values()))
     return {
         version: _status(requirement, each, result)
         for (version, each), result in zip(cases.items(), results, strict=True)
@@ -101,8 +112,12 @@ def statuses(requirement: str, case: Transformation, is_hang: bool) -> dict[int,
 
 def for_release(case: Transformation, version: int) -> Transformation | None:
     """None if that release has no words for it."""
+    module = case.module()
+    for function in module.functions:
+        if function.is_intrinsic:  # Each release gives them its own.
+            function.attributes = AttributeList()
     try:
-        text = print_module(case.shared_module, version)
+        text = print_module(module, version)
     except InexpressibleError:
         return None
     if check_text(text, version).module is None:
@@ -111,11 +126,12 @@ def for_release(case: Transformation, version: int) -> Transformation | None:
     return replace(case, text=text, llvm_version=version, last_llvm_version=None, pipeline=pipeline)
 
 
-def _run(case: Transformation, is_hang: bool) -> Transformed | Status:
+def _run(case: Transformation, signature: Signature, options: tuple[str, ...]) -> _Run:
+    """A release that fails in another way has another bug, which may hide this one."""
     opt = _optimisers()[case.llvm_version]
     try:
         done = subprocess.run(
-            [opt, "-S", "-disable-verify", f"-passes={case.pipeline}", *case.options],
+            [opt, "-S", f"-passes={case.pipeline}", *options, *case.options],
             input=case.text,
             capture_output=True,
             text=True,
@@ -124,11 +140,15 @@ def _run(case: Transformation, is_hang: bool) -> Transformed | Status:
             env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"},
         )
     except subprocess.TimeoutExpired:  # A busy machine can be that slow.
-        return Status.FAILS if is_hang else Status.UNTRIED
+        return Status.FAILS if signature.outcome is Outcome.TIMEOUT else Status.UNTRIED
     except (OSError, ValueError):  # The latter for a null byte in a file's pipeline.
         return Status.UNTRIED
     if done.returncode:
-        return Status.FAILS if done.returncode < 0 else Status.UNTRIED
+        is_invalid = _INVALID.search(done.stderr) is not None
+        is_crash = done.returncode < 0 and not is_invalid
+        was_invalid = signature.at_fault.endswith(".validity")
+        is_same = is_invalid if was_invalid else is_crash and signature.outcome is Outcome.CRASH
+        return Status.FAILS if is_same else Status.UNTRIED
     return Transformed(done.stdout)
 
 

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
+from llconform.adapters.implementation import Supervision
 from llconform.adapters.protocol import HELLO_LINE, request_line
 from llconform.cases.declaration import Declaration
 from llconform.cases.errors import CannotTest, UsageError
@@ -120,7 +121,9 @@ def remove_finding(path: str, out: Path) -> None:
             (out / path).rmdir()
 
 
-def write_finding(finding: Finding, declaration: Declaration, out: Path) -> None:
+def write_finding(
+    finding: Finding, declaration: Declaration, supervision: Supervision, out: Path
+) -> None:
     """A new folder appears whole, and an existing one has each file replaced whole."""
     case, operation = finding.typed_case(), operation_named(finding.operation)
     request = request_line(1, operation, case, with_ir=operation.suite in declaration.as_ir)
@@ -133,7 +136,7 @@ def write_finding(finding: Finding, declaration: Declaration, out: Path) -> None
     if is_of_passes(case):
         from llconform.bug_report import bug_report  # It loads the interpreter.
 
-        texts["report.md"] = bug_report(finding, declaration)
+        texts["report.md"] = bug_report(finding, declaration, supervision)
     files = {
         "input.jsonl": HELLO_LINE + request,
         **{n: t.encode(errors="surrogateescape") for n, t in texts.items() if t is not None},

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from llconform import output
 from llconform.adapters.coverage import PointSet
+from llconform.adapters.implementation import Supervision
 from llconform.adapters.launch import is_real_llvm
 from llconform.campaign.corpus import Corpus, File
 from llconform.campaign.schedule import Arm, arm_name
@@ -92,6 +93,7 @@ class Record:
         findings = store.load(Table.FINDINGS, Finding)
         self.ledger = Ledger(findings.values())
         self._declarations: dict[str, Declaration] = {}
+        self._supervision = Supervision()
         self._unsaved: dict[tuple[Table, str], object] = {}
         # Format 1 counted the cases that a requirement is not about among these.
         for id, tally in self.tallies.items() if store.is_outdated else ():
@@ -133,6 +135,7 @@ class Record:
         )
         self.header.runs += 1
         self._declarations = dict(zip(plan.culprits, declarations, strict=True))
+        self._supervision = plan.settings.supervision
         return self.header
 
     def note(self, line: str) -> None:
@@ -250,7 +253,8 @@ class Record:
         return written is not None and _gist(written) == _gist(finding)
 
     def write_folder(self, finding: Finding) -> None:
-        output.write_finding(finding, self._declarations[finding.culprit], self.out)
+        declaration = self._declarations[finding.culprit]
+        output.write_finding(finding, declaration, self._supervision, self.out)
         self._written[finding.path] = finding
 
     def close(self) -> None:

@@ -16,11 +16,12 @@ from llconform.cases.findings import Finding
 from llconform.certification import Certification
 from llconform.commands import options
 from llconform.commands.write_known import KnownWriter
+from llconform.cores import chosen_jobs
 from llconform.corpus.known import read_known
 from llconform.reports.model import Report
 from llconform.reports.terminal import plain_console, print_report
 from llconform.reports.text import clock, counted
-from llconform.settings import Settings, chosen_jobs, chosen_seed, chosen_suites
+from llconform.settings import Settings, chosen_seed, chosen_suites
 from llconform.suites.requirement import Profile
 from llconform.workers.local import LocalPool
 from llconform.workers.units import Plan
@@ -83,7 +84,7 @@ def certify(
     writer = KnownWriter(known_to_write) if known_to_write else None
     with output.claimed(out), closing(LocalPool(chosen_jobs(jobs))) as pool:
         certification = Certification(plan, pool)
-        report = _run(certification, out)
+        report = _run(certification, settings.supervision, out)
         console = plain_console()
         print_report(report, out, console)
         if writer and report.complete:
@@ -91,7 +92,7 @@ def certify(
     raise Exit(report.verdict.exit_status if report.complete else _INTERRUPTED)
 
 
-def _run(certification: Certification, out: Path) -> Report:
+def _run(certification: Certification, supervision: Supervision, out: Path) -> Report:
     """Findings are stored as they come, and an interrupt still leaves a report."""
     declaration, earlier = certification.survey.declarations[0], output.earlier_report(out)
     created: list[str] = []
@@ -99,7 +100,7 @@ def _run(certification: Certification, out: Path) -> Report:
     def store(finding: Finding) -> None:
         if not (out / finding.path).exists():
             created.append(finding.path)
-        output.write_finding(finding, declaration, out)
+        output.write_finding(finding, declaration, supervision, out)
 
     with suppress(KeyboardInterrupt), _progress_display(certification) as show:
         certification.run(store, show)
@@ -107,7 +108,7 @@ def _run(certification: Certification, out: Path) -> Report:
             certification.compare_with(earlier)
     report = certification.report()
     for finding in report.findings:
-        output.write_finding(finding, declaration, out)
+        output.write_finding(finding, declaration, supervision, out)
     output.write_report(report, out)
     for path in set(created).difference(each.path for each in report.findings):
         output.remove_finding(path, out)

@@ -12,7 +12,7 @@ from llconform.cases.outcomes import Outcome
 from llconform.cases.shrinking import deletions
 from llconform.cases.transforms import EXPAND, PIPELINE, Expanded, Transformation, Transformed
 from llconform.cases.transforms.passes import PASSES, as_run_by
-from llconform.cases.transforms.pipeline_syntax import keeping, passes_of
+from llconform.cases.transforms.pipeline_syntax import bare_name, keeping, passes_of
 from llconform.engine.judge import Failure
 from llconform.engine.oracle import Oracle
 from llconform.engine.probe import Probe, as_judged
@@ -23,6 +23,13 @@ from llconform.suites.catalogue import requirement_named
 
 #: Most passes of LLVM call on its simplifications, so its bugs show in all of them.
 _SHARED: Final = "instsimplify"
+#: Passes that run the code of a default one, in another order or in part.
+_VARIANTS: Final = {
+    **dict.fromkeys(
+        ("attributor-cgscc", "attributor-light", "attributor-light-cgscc"), "attributor"
+    ),
+    "lnicm": "licm",
+}
 #: By the aspect at fault. A crash or a hang has none.
 _REQUIREMENTS: Final = {"meaning": "refines", "validity": "verifies", "": "verifies"}
 _Run = Callable[[Transformation], object]
@@ -94,9 +101,21 @@ def _plainer(
     if row := PASSES.get(case.subject()):
         shared = [_SHARED] * (_SHARED in declared)
         pipelines = shared + [as_run_by(row.pipelines[0], case.llvm_version)] * is_cut
+    elif (plain := _VARIANTS.get(bare_name(case.subject()), "")) in declared:
+        pipelines = PASSES[plain].pipelines[:1]
     else:
         pipelines = [",".join(passes_of(case.pipeline))] * is_cut
     return (case.with_pipeline(each) for each in pipelines if each != case.pipeline)
+
+
+def _left_invalid(case: Transformation, probe: Probe) -> Failure | None:
+    """A pass may crash or hang on an invalid module, which is the fault of the one that made it."""
+    for end in range(1, len(passes_of(case.pipeline))):
+        with suppress(CannotTest):
+            found = probe.retry(case.with_pipeline(keeping(case.pipeline, range(end))))
+            if isinstance(found, Failure) and _aspect(found) == "validity":
+                return found
+    return None
 
 
 def with_fewest_passes(failure: Failure, probe: Probe) -> tuple[Failure, Probe]:
@@ -115,6 +134,8 @@ def with_fewest_passes(failure: Failure, probe: Probe) -> tuple[Failure, Probe]:
         search.adopt_first(shorter_pipelines(case, run))
     ):
         pass
+    if failure.outcome is not Outcome.WRONG and (earlier := _left_invalid(case, wide)):
+        return with_fewest_passes(earlier, wide)
     while search.adopt_first(_plainer(case, declaration.passes, search.best is not failure)):
         case = _case(search.best)
     return (failure, probe) if search.best is failure else (search.best, wide)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from llconform import bug_report
 from llconform.adapters.adapter import Adapter, answers
+from llconform.adapters.implementation import Supervision
 from llconform.adapters.in_process import InProcess
 from llconform.cases.errors import CannotTest
 from llconform.cases.findings import Origin
@@ -60,6 +61,10 @@ class Replying(InProcess):
 def case_of(body, pipeline):
     text = f"define i8 @main(i8 %x, i8 %y) {{\n{body}\n}}\n"
     return Transformation(text=text, llvm_version=22, inputs=(("0x7f", "0x3"),), pipeline=pipeline)
+
+
+def report_of(finding, declaration, **supervision):
+    return bug_report.bug_report(finding, declaration, Supervision(**supervision))
 
 
 def subtracting(*passes):
@@ -217,7 +222,7 @@ def test_a_report_is_written_of_a_pass_that_spoils_the_entry(result):
     implementation = Replying(lambda case: result)
     failure = Probe(implementation, REFINES, Oracle()).verdict(case_of(SUM, "mine"))
     finding = failure.as_finding(Origin.GENERATED)
-    assert finding.message in bug_report.bug_report(finding, implementation.declaration)
+    assert finding.message in report_of(finding, implementation.declaration)
 
 
 @pytest.mark.parametrize(
@@ -238,6 +243,65 @@ def test_a_release_that_could_not_be_tried_is_not_said_to_miscompile(monkeypatch
     monkeypatch.setattr(bug_report, "judge", judge)
     monkeypatch.setattr(subprocess, "run", run)
     bug_report.statuses.cache_clear()
-    report = bug_report.bug_report(finding, replace(implementation.declaration, name="LLVM"))
+    report = report_of(finding, replace(implementation.declaration, name="LLVM"))
     bug_report.statuses.cache_clear()
     assert "It could not be tried in LLVM 22." in report
+
+
+def test_a_report_has_the_plugins_and_options_of_the_run():
+    implementation = Replying(subtracting("mine"))
+    finding = finding_of(case_of(SUM, "mine"), implementation)
+    given = {"pass_plugins": ("my pass.so",), "llvm_options": ("-mcpu=znver3",)}
+    command = "opt '-load-pass-plugin=my pass.so' -mcpu=znver3 -S -passes=mine case.ll"
+    assert command in report_of(finding, implementation.declaration, **given)
+
+
+@pytest.mark.parametrize(
+    ("ours", "stderr", "status"),
+    [
+        ("invalid", "LLVM ERROR: Broken module found, compilation aborted!", "It fails"),
+        ("invalid", "Stack dump:", "It could not be tried"),
+        ("crash", "Stack dump:", "It fails"),
+        ("crash", "LLVM ERROR: Broken module found, compilation aborted!", "It could not be tried"),
+        ("wrong", "Stack dump:", "It could not be tried"),
+    ],
+)
+def test_a_release_has_the_bug_only_if_it_fails_in_the_same_way(monkeypatch, ours, stderr, status):
+    replies = {"invalid": lambda case: "nonsense", "crash": lambda case: CRASH}
+    implementation = Replying(replies.get(ours, subtracting("mine")))
+    requirement = REFINES if ours == "wrong" else VERIFIES
+    finding = finding_of(case_of(SUM, "mine"), implementation, requirement)
+    aborted = subprocess.CompletedProcess("opt", -6, "", stderr)
+    monkeypatch.setattr(bug_report, "_optimisers", lambda: {22: "opt"})
+    monkeypatch.setattr(subprocess, "run", lambda *arguments, **options: aborted)
+    bug_report.statuses.cache_clear()
+    report = report_of(finding, replace(implementation.declaration, name="LLVM"))
+    bug_report.statuses.cache_clear()
+    assert f"{status} in LLVM 22." in report
+
+
+def test_an_intrinsic_s_attributes_do_not_keep_a_case_from_an_older_release():
+    case = case_of("%a = call i8 @llvm.ctpop.i8(i8 %x)\nret i8 %a", "gvn")
+    case = replace(case, text=f"{case.text}declare i8 @llvm.ctpop.i8(i8) nocreateundeforpoison\n")
+    assert bug_report.for_release(case, 16).llvm_version == 16
+
+
+def test_a_crash_on_what_an_earlier_pass_left_invalid_is_that_pass_s():
+    def reply(case):
+        passes = passes_of(case.pipeline)
+        if "first" not in passes:
+            return case.text
+        return CRASH if "second" in passes else "nonsense"
+
+    finding = finding_of(case_of(SUM, "first,second"), Replying(reply), VERIFIES)
+    assert finding.signature.at_fault == "first.validity"
+
+
+@pytest.mark.parametrize(
+    ("faulty", "blamed"), [("attributor", "attributor"), ("attributor-cgscc", "attributor-cgscc")]
+)
+def test_a_variant_of_a_pass_shares_its_bugs(faulty, blamed):
+    implementation = Replying(subtracting(faulty, "attributor-cgscc"))
+    implementation.declaration = replace(implementation.declaration, passes=("attributor",))
+    finding = finding_of(case_of(SUM, "attributor-cgscc"), implementation)
+    assert finding.signature.at_fault == f"{blamed}.meaning"
