@@ -17,8 +17,8 @@ from llconform.validation.pairing import Unpaired, definitions, is_discardable, 
 from llconform.validation.results import FunctionVerdict, Result
 from llconform.validation.unchanged import Listing, is_unchanged
 
-#: More processes are started only if the rest of a file looks like taking longer than this.
-_SECONDS_ALONE: Final = 3.0
+#: More processes take a second to start, so a file that is done by then gets none.
+_SECONDS_ALONE: Final = 2.0
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,7 @@ class Judge:
         results: list[Result] = []
         start, is_alone = time.monotonic(), self.jobs > 1
         for done, name in enumerate(names):
-            spent, left = time.monotonic() - start, len(names) - done
-            if (
-                is_alone
-                and left > 1
-                and min(3 * spent, spent / (done or 1) * left) > _SECONDS_ALONE
-            ):
+            if is_alone and done < len(names) - 1 and time.monotonic() - start > _SECONDS_ALONE:
                 self._search_in_parallel(functions[each] for each in names[done:])
                 is_alone = False
             results.append(self.by_name(name, functions[name], must_be_kept=must_be_kept))
