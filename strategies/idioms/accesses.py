@@ -26,7 +26,7 @@ from llconform.reference.ir.model import (
     null_value,
 )
 from llconform.strategies.idioms.builder import IdiomBuilder
-from llconform.strategies.idioms.expressions import condition, converted, term, test_of
+from llconform.strategies.idioms.expressions import condition, term, test_of
 from llconform.strategies.idioms.table import idiom
 from llconform.strategies.programs import memory
 from llconform.strategies.programs.annotations import annotate_result, guessed_facts
@@ -257,7 +257,7 @@ def addresses(b: IdiomBuilder) -> Value:
     if b.chance(0.2):
         integer = IntType(b.layout.index_bits(first.space))
         ends = (b.cast("ptrtoint", each, integer) for each in (other, one.pointer))
-        return converted(b, b.flagged("sub", *ends), word)
+        return b.writer.converted(b.flagged("sub", *ends), word)
     against = null_value(other.type) if b.chance(0.1) else one.pointer
     is_equal = b.icmp(
         predicate := b.pick(("eq", "eq", "ne", "ult", "uge", "slt")),

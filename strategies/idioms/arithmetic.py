@@ -21,21 +21,20 @@ from llconform.reference.ir.model import (
 from llconform.strategies import numbers
 from llconform.strategies.idioms.builder import IdiomBuilder
 from llconform.strategies.idioms.expressions import (
-    EXTREMA,
-    FLOAT_EXTREMA,
-    SHIFTS,
-    TOTAL,
-    called,
     compared,
     condition,
-    converted,
     expression,
     is_float,
-    logical,
     term,
     test_of,
 )
 from llconform.strategies.idioms.table import idiom
+from llconform.strategies.peepholes import expressions
+from llconform.strategies.peepholes.expressions import joined
+from llconform.strategies.peepholes.operations import (
+    ARITHMETIC,
+    SHIFTS,
+)
 
 #: Each opcode with the one that undoes it, and with an operand that changes nothing.
 _INVERSES: Final = {
@@ -54,56 +53,35 @@ def _any_number(b: IdiomBuilder, floats: float) -> Type:
     return b.pick(b.types.like_floats if b.uses("float", floats) else b.types.like_integers)
 
 
-def _value_or_test(b: IdiomBuilder, type: Type, tests: float) -> Value:
-    """An expression of the type, or a condition on such."""
-    if not b.chance(tests):
-        return expression(b, type, b.pick((2, 2, 3, 3, 4)))
-    with b.over(b.value(type), b.value(type)):
-        return expression(b, type.with_scalar(I1), b.pick((2, 3, 3, 4)))
-
-
 @idiom("integers")
 def integers(b: IdiomBuilder) -> Value:
-    return _value_or_test(b, b.pick(b.types.like_integers), 0.35)
+    return expressions.peephole(b.writer, b.value(b.pick(b.types.like_integers)))
 
 
 @idiom("floats")
 def floats(b: IdiomBuilder) -> Value:
-    return _value_or_test(b, _any_number(b, 1), 0.2)
+    return expressions.peephole(b.writer, b.value(_any_number(b, 1)))
 
 
 @idiom("vectors")
 def vectors(b: IdiomBuilder) -> Value:
-    return _value_or_test(b, VectorType(_any_number(b, 0.25).scalar, b.types.lanes), 0.15)
+    type = VectorType(_any_number(b, 0.25).scalar, b.types.lanes)
+    return expressions.peephole(b.writer, b.value(type))
 
 
 @idiom("guarded")
 def guarded(b: IdiomBuilder) -> Value:
     """What is computed from a value counts only if a test of that value holds."""
-    value = b.value(type := _any_number(b, 0.35))
-    test = test_of(b, value)
-    with b.over(value):
-        computed = expression(b, type, b.pick((1, 1, 2)))
-        if b.chance(0.35):
-            return logical(b, test, test_of(b, computed))
-        other = b.pick((value, value, b.constant(type)))
-    return b.select(test, *b.choices.shuffled((computed, other)))
+    value = b.value(_any_number(b, 0.35))
+    if b.chance(0.65):
+        return expressions.guarded(b.writer, value)
+    return joined(b.writer, test_of(b, value), test_of(b, expressions.simple(b.writer, value)))
 
 
 @idiom("clamp")
 def clamp(b: IdiomBuilder) -> Value:
-    """Two bounds in turn. The second may test the value or the first's result."""
-    value = result = term(b, type := _any_number(b, 0.5), b.chance(0.3))
-    for _ in range(2):
-        bound = b.constant(type) if b.chance(0.85) else b.value(type)
-        if b.chance(0.2):
-            result = called(b, b.pick(FLOAT_EXTREMA if is_float(type) else EXTREMA), result, bound)
-            continue
-        kinds = "uo" if is_float(type) else "su"
-        predicate = b.pick(kinds) + b.pick(("lt", "gt", "lt", "gt", "le", "ge"))
-        test = compared(b, b.pick((value, result)), bound, predicate)
-        result = b.select(test, *b.choices.shuffled((result, bound)))
-    return result if b.chance(0.8) else converted(b, result, type.with_scalar(b.integer_type()))
+    result = expressions.clamp(b.writer, term(b, _any_number(b, 0.5), b.chance(0.3)))
+    return result if b.chance(0.8) else b.writer.converted(result, b.integer_type())
 
 
 @idiom("identity")
@@ -141,9 +119,9 @@ def narrowed(b: IdiomBuilder) -> Value:
     shape = b.pick(b.types.like_integers)
     narrow = shape.with_scalar(b.pick((I8, I16, I8, IntType(5))))
     wide = shape.with_scalar(b.pick((I32, I64)))
-    result = converted(b, b.value(narrow), wide)
+    result = b.writer.converted(b.value(narrow), wide)
     for _ in b.choices.repeat(1, 3):
-        other = converted(b, b.value(narrow), wide) if b.chance(0.6) else b.constant(wide)
+        other = b.writer.converted(b.value(narrow), wide) if b.chance(0.6) else b.constant(wide)
         match b.choices.below(8):
             case 0:
                 result = b.flagged(b.pick(SHIFTS), result, b.choices.below(9))
@@ -152,8 +130,8 @@ def narrowed(b: IdiomBuilder) -> Value:
             case 2:
                 result = b.select(condition(b), result, other)
             case _:
-                result = b.flagged(b.pick(TOTAL), result, other)
-    return converted(b, result, narrow if b.chance(0.7) else shape.with_scalar(I16))
+                result = b.flagged(b.pick(ARITHMETIC), result, other)
+    return b.writer.converted(result, narrow if b.chance(0.7) else shape.with_scalar(I16))
 
 
 @idiom("bit-tests")
@@ -182,13 +160,15 @@ def dead_bits(b: IdiomBuilder) -> Value:
         with b.over(value):
             is_plain = b.chance(0.75)
             value = (
-                b.flagged(b.pick(TOTAL), value, b.operand(type)) if is_plain else term(b, type, 1)
+                b.flagged(b.pick(ARITHMETIC), value, b.operand(type))
+                if is_plain
+                else term(b, type, 1)
             )
     match b.choices.below(3):
         case 0:
             return b.flagged("shl", value, bits - kept)
         case 1:
-            return converted(b, value, type.with_scalar(IntType(kept)))
+            return b.writer.converted(value, type.with_scalar(IntType(kept)))
     return b.binary("and", value, (1 << kept) - 1)
 
 
@@ -198,7 +178,7 @@ def whole_floats(b: IdiomBuilder) -> Value:
     type: FloatType = b.pick((FLOAT, DOUBLE, DOUBLE))
 
     def whole() -> Value:
-        return converted(b, b.value(b.pick((I8, I16, I8, I32, I1, IntType(24)))), type)
+        return b.writer.converted(b.value(b.pick((I8, I16, I8, I32, I1, IntType(24)))), type)
 
     result = whole()
     for _ in b.choices.repeat(1, 3):
@@ -206,7 +186,11 @@ def whole_floats(b: IdiomBuilder) -> Value:
         result = b.flagged(b.pick(("fadd", "fsub", "fmul")), *b.choices.shuffled((result, other)))
         if b.chance(0.15):
             result = b.emit(UnaryOp("fneg", result))
-    return compared(b, result, whole()) if b.chance(0.4) else converted(b, result, b.integer_type())
+    return (
+        compared(b, result, whole())
+        if b.chance(0.4)
+        else b.writer.converted(result, b.integer_type())
+    )
 
 
 @idiom("div-rem")

@@ -21,22 +21,15 @@ from llconform.reference.ir.model import (
     null_value,
 )
 from llconform.strategies.idioms.builder import Arm, IdiomBuilder
-from llconform.strategies.idioms.expressions import (
-    DIVISIONS,
-    EXTREMA,
-    SHIFTS,
-    TOTAL,
-    called,
-    compared,
-    condition,
-    converted,
-    expression,
-    logical,
-    term,
-    test_of,
-    varied,
-)
+from llconform.strategies.idioms.expressions import compared, condition, expression, term, test_of
 from llconform.strategies.idioms.table import idiom
+from llconform.strategies.peepholes.expressions import joined
+from llconform.strategies.peepholes.operations import (
+    ARITHMETIC,
+    DIVISIONS,
+    EXTREMES,
+    SHIFTS,
+)
 from llconform.strategies.programs import memory
 from llconform.strategies.programs.annotations import Facts, annotate_result, guessed_facts
 
@@ -63,16 +56,16 @@ def _relying_on_range(b: IdiomBuilder, value: Value, bound: int) -> Value:
         case 2:
             return b.binary(b.pick(DIVISIONS), value, b.number(type, max(1, bound % 128)))
         case 3:
-            return converted(b, converted(b, value, b.pick((I64, I8))), type)
+            return b.writer.converted(b.writer.converted(value, b.pick((I64, I8))), type)
         case 4:
-            return b.binary(b.pick((*TOTAL, *SHIFTS)), value, b.pick((1, 2, 3)))
+            return b.binary(b.pick((*ARITHMETIC, *SHIFTS)), value, b.pick((1, 2, 3)))
         case 5:
-            return called(b, b.pick((*EXTREMA, "uadd.sat", "ssub.sat")), value, near)
+            return b.writer.intrinsic(b.pick((*EXTREMES, "uadd.sat", "ssub.sat")), value, near)
         case 6:
-            return called(b, "abs", value, b.number(I1, b.chance(0.5)))
+            return b.writer.intrinsic("abs", value, b.number(I1, b.chance(0.5)))
         case 7:
             return b.select(compared(b, value, near), b.operand(type), value)
-    return converted(b, compared(b, value, near), type)
+    return b.writer.converted(compared(b, value, near), type)
 
 
 @idiom("conditions")
@@ -82,7 +75,7 @@ def conditions(b: IdiomBuilder) -> Value:
     with b.over(value):
         test = test_of(b, value) if b.chance(0.6) else expression(b, I1, 2)
     if b.chance(0.25):
-        test = logical(b, test, condition(b))
+        test = joined(b.writer, test, condition(b))
     if b.uses("poison", 0.5):
         test = b.emit(UnaryOp("freeze", test))
     if b.chance(0.3):  # The condition is then used in another block than its own.
@@ -97,7 +90,7 @@ def correlated(b: IdiomBuilder) -> Value:
     """Facts from branches and assumptions, and code that they decide."""
     type = b.pick((b.integer_type(), I32, I8))
     x, y, bound = b.value(type), b.value(type), b.choices.between(2, 100)
-    b.constants.setdefault(type, []).append(bound % (1 << type.bits))
+    b.writer.constants.note(bound)
 
     def shifted(value: Value) -> Value:
         if b.chance(0.65):
@@ -114,13 +107,13 @@ def correlated(b: IdiomBuilder) -> Value:
         test = compared(b, shifted(x), shifted(other), predicate)
         if not depth:
             b.effect(_relying_on_range(b, x, bound))
-            return converted(b, test, type)
+            return b.writer.converted(test, type)
         inner = partial(within, depth - 1, other if b.chance(0.75) else b.pick(limits), sign)
         if b.chance(0.15):
             b.assume(test)
             return inner()
         if b.chance(0.2):
-            test = logical(b, *b.choices.shuffled((test, condition(b))))
+            test = joined(b.writer, *b.choices.shuffled((test, condition(b))))
         return b.merged(test, inner, inner if b.chance(0.3) else b.operand(type))
 
     limits = (y, b.number(type, bound), b.number(type, bound))
@@ -147,7 +140,7 @@ def merged_values(b: IdiomBuilder) -> Value:
     if b.chance(0.4):
         b.branch(condition(b), b.effect)
     if b.chance(0.5):
-        value = b.binary(b.pick(TOTAL), value, ranged())
+        value = b.binary(b.pick(ARITHMETIC), value, ranged())
     return _relying_on_range(b, value, 1 << width)
 
 
@@ -169,7 +162,11 @@ def threadable(b: IdiomBuilder) -> Value:
         return _switch(b, merged, carried.type, lambda: b.effect)
     test = b.pick((first, merged)) if type is I1 else compared(b, merged, b.constant(type))
     if b.chance(0.3):
-        test = logical(b, test, condition(b)) if b.chance(0.7) else b.emit(UnaryOp("freeze", test))
+        test = (
+            joined(b.writer, test, condition(b))
+            if b.chance(0.7)
+            else b.emit(UnaryOp("freeze", test))
+        )
     return _decided(b, test, carried)
 
 
@@ -180,7 +177,8 @@ def _switch(b: IdiomBuilder, selector: Value, type: Type, aside: Callable[[], Ar
         start + stride * (at + (at > 2 and b.chance(0.3))) for at in range(b.pick((2, 4, 5, 7)))
     )
     cases = [*dict.fromkeys(cast(ConstantInt, b.number(selector.type, each)) for each in numbers)]
-    b.constants.setdefault(selector.type, []).extend(each.value for each in cases)
+    for each in cases:
+        b.writer.constants.note(each.signed)
     slope, direct = b.pick((0, 0, 1, 3, -7)), b.operand(type)
 
     def arm(at: int) -> Value:
@@ -213,7 +211,7 @@ def diamond(b: IdiomBuilder) -> Value:
     """Two arms that do nearly the same, which can be hoisted, sunk or speculated."""
     type = b.element_type()
     place, x, y = b.array(type, 2), b.value(type), b.operand(type)
-    opcode = b.pick(("fadd", "fmul") if type in b.types.floats else (*TOTAL, "shl", "udiv"))
+    opcode = b.pick(("fadd", "fmul") if type in b.types.floats else (*ARITHMETIC, "shl", "udiv"))
     loads, stores = b.chance(0.5), b.chance(0.4)
     made: list[Value] = []
 
@@ -231,12 +229,8 @@ def diamond(b: IdiomBuilder) -> Value:
 
     merged = b.merged(condition(b), arm, arm if b.chance(0.85) else x)
     if b.chance(0.5) and not loads:  # It is partly redundant.
-        again = (
-            varied(b, made[0])
-            if b.chance(0.3)
-            else b.flagged(opcode, *cast(BinaryOp, made[0]).operands)
-        )
-        b.effect(again)
+        operands = cast(BinaryOp, made[0]).operands
+        b.effect(b.flagged(opcode, *(b.choices.shuffled(operands) if b.chance(0.3) else operands)))
     return merged
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from math import gcd
 from typing import Final, TypeAlias, cast
 
-from llconform.reference.ir.execution.values import ones
 from llconform.reference.ir.model import (
+    DOUBLE,
     I1,
     I8,
     I16,
@@ -33,19 +33,18 @@ from llconform.reference.ir.model import (
     Module,
     OperandBundle,
     Phi,
-    Poison,
     Type,
-    Undef,
     Value,
-    VectorType,
     aggregate,
 )
 from llconform.reference.ir.model.opcodes import FAST_MATH_FLAGS
 from llconform.strategies import numbers
 from llconform.strategies.choices import Choices
 from llconform.strategies.idioms.parameters import Array, Number, Parameter
+from llconform.strategies.peepholes.constants import Constants
+from llconform.strategies.peepholes.writer import InstructionT, Writer
 from llconform.strategies.programs import memory
-from llconform.strategies.programs.annotations import Nodes
+from llconform.strategies.programs.annotations import Nodes, annotate_result, guessed_facts
 from llconform.strategies.programs.builder import Location, ProgramBuilder
 from llconform.strategies.programs.options import Options
 
@@ -64,8 +63,6 @@ class IdiomBuilder(ProgramBuilder):
         super().__init__(choices, options, features)
         self.module = module or self.module
         self.parameters: list[Parameter] = []
-        #: The bits of the constants so far, by scalar type.
-        self.constants: dict[Type, list[int]] = {}
         self.node = Nodes()
         #: Whether it has a loop, so that each input costs much.
         self.loops = False
@@ -77,6 +74,8 @@ class IdiomBuilder(ProgramBuilder):
         self.block = self.body.append(Block("entry"))
         self._flag_chance = choices.pick((0.1, 0.3, 0.5))
         self._blur_chance = choices.pick((0, 0, 0.03, 0.15)) * ("poison" in features)
+        self.writer = _Cursor(self)
+        self.writer.constants.odd_lane_rate = 3 * self._blur_chance
 
     # Values.
 
@@ -115,38 +114,9 @@ class IdiomBuilder(ProgramBuilder):
         """Often related to an earlier one. It or a lane may be poison or `undef`."""
         if type.is_aggregate:
             return numbers.constant(self.choices, type)
-        if not isinstance(type, VectorType):
-            return self.blurred(self.number(type, self._bits(type)), 0.25)
-        first, is_splat = self._bits(type.element), self.chance(0.65)
-        lanes = (first if is_splat else self._bits(type.element) for _ in range(type.count))
-        return aggregate(type, [self.blurred(self.number(type.element, each)) for each in lanes])
-
-    def blurred(self, constant: Constant, factor: float = 1.5) -> Constant:
-        if self.chance(factor * self._blur_chance):
-            return self.pick((Poison, Undef))(constant.type)
-        return constant
-
-    def _bits(self, type: Type) -> int:
-        earlier, width = self.constants.setdefault(type, []), type.primitive_bits
-        if isinstance(type, FloatType):
-            if earlier and self.chance(0.2):
-                bits = self.pick(earlier) ^ self.chance(0.5) << (width - 1)
-            elif self.chance(0.35):
-                bits = self.chance(0.3) << (width - 1)
-            else:
-                kind = numbers.plain_floats if self.chance(0.65) else numbers.float_boundaries
-                bits = self.pick(kind(type))
-        elif earlier and self.chance(0.35):
-            c = self.pick(earlier)
-            power = 1 << c % width
-            related = (c, c, c + 1, c - 1, ~c, -c, width - c, power, power - 1, c << 1, c >> 1)
-            bits = self.pick(related)
-        elif self.chance(0.4):
-            bits = self.pick((0, 0, 1, 1, -1, -1, 2))
-        else:
-            bits = numbers.integer(self.choices, width)
-        earlier.append(bits & ones(width))
-        return earlier[-1]
+        if self.chance(self._blur_chance / 4):
+            return self.writer.constants.indefinite(type)
+        return self.writer.constants.of(type)
 
     def some_flags(self, opcode: str) -> frozenset[str]:
         return self.flags(opcode, self._flag_chance)
@@ -159,14 +129,10 @@ class IdiomBuilder(ProgramBuilder):
         return flags | _REWRITING_FLAGS if flags and self.chance(0.08) else flags
 
     def select(self, condition: Value, if_true: Value, if_false: Value) -> Value:
-        chosen = super().select(condition, if_true, if_false)
-        cast(Call, chosen).flags = self.fast_math(chosen.type)
-        return chosen
+        return self.writer.select(condition, if_true, if_false)
 
     def flagged(self, opcode: str, left: Value, right: Value | int) -> Value:
-        is_float = isinstance(left.type.scalar, FloatType)
-        flags = self.fast_math(left.type) if is_float else self.some_flags(opcode)
-        return self.binary(opcode, left, right, flags)
+        return self.writer.binary(opcode, left, right)
 
     def integer_type(self) -> IntType:
         return self.pick(self.types.integers)
@@ -183,7 +149,7 @@ class IdiomBuilder(ProgramBuilder):
         """The first element of an array that the caller passes, or of a global one."""
         natural = self.layout.abi_alignment(element)
         if self.block.parent is not self.body or (align is None and self.uses("global", 0.15)):
-            values = [self.number(element, self._bits(element)) for _ in range(min(count, 5))]
+            values = [self.writer.constants.of(element) for _ in range(min(count, 5))]
             initial = aggregate(
                 ArrayType(element, count), self.choices.several(values, count, count)
             )
@@ -322,6 +288,35 @@ class IdiomBuilder(ProgramBuilder):
 
     def cast_to_generic(self, pointer: Value) -> Value:
         return self.cast("addrspacecast", pointer, self.pointer_type(I8))
+
+
+class _Cursor(Writer):
+    """Writes where the builder does, with the flags that its features allow."""
+
+    def __init__(self, b: IdiomBuilder) -> None:
+        super().__init__(b.choices, b.version)
+        self._b, self.constants = b, Constants(b.choices)
+
+    def add(self, op: InstructionT) -> InstructionT:
+        b = self._b
+        is_offered = op.type.primitive_bits and b.chance(0.2)
+        return b.offer(b.emit(op)) if is_offered else b.emit(op)
+
+    def value(self, type: Type, other_than: Value | None = None) -> Value:
+        first = self._b.value(type)
+        return self._b.value(type) if first is other_than else first
+
+    def declared(self, name: str, type: FunctionType) -> Function:
+        return self._b.declared(name, type)
+
+    def flagged(self, op: InstructionT) -> InstructionT:
+        b = self._b
+        if flags := self.possible_flags(op):
+            is_fast = flags[0] in FAST_MATH_FLAGS
+            op.flags = b.fast_math(DOUBLE) if is_fast else b.some_flags(op.opcode)
+        if isinstance(op, Call) and op.type.primitive_bits and b.uses("flags", 0.3):
+            annotate_result(op, guessed_facts(b, op.type), b.version, b.node)
+        return self.add(op)
 
 
 class Loop:

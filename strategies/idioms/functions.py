@@ -32,16 +32,11 @@ from llconform.reference.ir.model.attributes import AttributeValue
 from llconform.strategies import numbers
 from llconform.strategies.idioms.accesses import moved
 from llconform.strategies.idioms.builder import IdiomBuilder
-from llconform.strategies.idioms.expressions import (
-    TOTAL,
-    compared,
-    condition,
-    converted,
-    expression,
-    term,
-    test_of,
-)
+from llconform.strategies.idioms.expressions import compared, condition, expression, term, test_of
 from llconform.strategies.idioms.table import idiom
+from llconform.strategies.peepholes.operations import (
+    ARITHMETIC,
+)
 from llconform.strategies.programs import memory
 from llconform.strategies.programs.annotations import (
     annotate_argument,
@@ -209,7 +204,7 @@ def recursion(b: IdiomBuilder) -> Value:
         )
         if b.chance(0.6):
             other = memory.load(b, passed) if b.chance(0.2) else b.operand(type)
-            opcode = b.pick(("fadd", "fmul") if type in b.types.floats else TOTAL)
+            opcode = b.pick(("fadd", "fmul") if type in b.types.floats else ARITHMETIC)
             result = b.flagged(opcode, *b.choices.shuffled((result, other)))
         b.emit(Return(b.constant(type) if b.chance(0.1) else result))
     return b.call(function, b.binary("and", b.value(I8), 3), b.value(type), place.pointer)
@@ -297,4 +292,4 @@ def tables(b: IdiomBuilder) -> Value:
     one, other = (memory.load(b, memory.step(b, each, [b.below(I64, count)])) for each in places)
     if not any(each.unnamed_addr for each in variables):
         b.effect(b.icmp("eq", *variables))
-    return b.binary("add", other, converted(b, test_of(b, one), type))
+    return b.binary("add", other, b.writer.converted(test_of(b, one), type))

@@ -53,7 +53,7 @@ class IdiomFunction:
         """It may be undefined on any of them."""
         b = self.builder
         drawer = InputDrawer(
-            b.choices, b.layout, b.parameters, b.constants, 0.97 if b.loops else 0.25
+            b.choices, b.layout, b.parameters, b.writer.constants, 0.97 if b.loops else 0.25
         )
         has_arrays = any(isinstance(each, Array) for each in b.parameters)
         # Only objects that have addresses can be compared, or be seen to be misaligned.

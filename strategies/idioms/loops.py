@@ -14,18 +14,14 @@ from llconform.reference.ir.model import (
     Value,
 )
 from llconform.strategies.idioms.builder import IdiomBuilder, Loop
-from llconform.strategies.idioms.expressions import (
+from llconform.strategies.idioms.expressions import compared, condition, expression, term
+from llconform.strategies.idioms.table import idiom
+from llconform.strategies.peepholes.expressions import joined
+from llconform.strategies.peepholes.operations import (
+    ARITHMETIC,
     DIVISIONS,
     SHIFTS,
-    TOTAL,
-    compared,
-    condition,
-    converted,
-    expression,
-    logical,
-    term,
 )
-from llconform.strategies.idioms.table import idiom
 from llconform.strategies.programs import memory
 
 _LENGTH = 12
@@ -50,7 +46,7 @@ def recurrences(b: IdiomBuilder) -> Value:
         values = [index]
         for start, step in zip(starts, steps, strict=True):
             phi = loop.carried(start)
-            by = converted(b, b.pick(values), phi.type) if b.chance(0.25) else step
+            by = b.writer.converted(b.pick(values), phi.type) if b.chance(0.25) else step
             opcode = b.pick(("add", "add", "add", "add", "sub", "mul", *SHIFTS))
             values += [phi, loop.carry(phi, b.flagged(opcode, phi, 1 if opcode in SHIFTS else by))]
         with b.over(*values):
@@ -124,7 +120,7 @@ def dead_loop(b: IdiomBuilder) -> Value:
     with b.counted(b.count(1, 1 if is_once else 6, is_constant=is_once)) as (loop, index):
         with b.over(index, memory.load(b, b.at(first, index))):
             total = accumulated(b, loop, expression(b, type, 1))
-        invariant = b.flagged(b.pick((*TOTAL, "udiv")), outside, b.pick((1, 3)))
+        invariant = b.flagged(b.pick((*ARITHMETIC, "udiv")), outside, b.pick((1, 3)))
         if b.chance(0.3):
             b.branch(condition(b), b.effect if b.chance(0.3) else lambda: None)
     return total if is_once or b.chance(0.1) else b.pick((outside, invariant))
@@ -158,12 +154,12 @@ def invariants(b: IdiomBuilder) -> Value:
     type = b.element_type(0)
     cell, first, x, y = b.array(type, 1), b.array(type, _LENGTH), b.value(type), b.value(type)
     with b.counted(b.count(1, 5)) as (loop, index):
-        varying = converted(b, index, type)
+        varying = b.writer.converted(index, type)
 
         def part() -> Value:
             match b.choices.below(7):
                 case 0:
-                    return b.flagged(b.pick((*DIVISIONS, *TOTAL)), x, y)
+                    return b.flagged(b.pick((*DIVISIONS, *ARITHMETIC)), x, y)
                 case 1:
                     sum = b.flagged("add", memory.load(b, cell), varying)
                     memory.store(b, cell, sum)
@@ -172,15 +168,17 @@ def invariants(b: IdiomBuilder) -> Value:
                     memory.store(b, b.at(first, index), x)
                     return memory.load(b, cell)
                 case 3:  # These can be regrouped, so that a part is invariant.
-                    opcode = b.pick(TOTAL)
+                    opcode = b.pick(ARITHMETIC)
                     return b.flagged(opcode, b.flagged(opcode, varying, x), y)
                 case 4:
                     shifted = b.flagged(b.pick(("add", "sub")), *b.choices.shuffled((varying, x)))
-                    return converted(b, compared(b, shifted, y), type)
+                    return b.writer.converted(compared(b, shifted, y), type)
                 case 5:
                     predicate = b.pick(("ult", "slt", "ugt", "sge"))
-                    both = logical(b, *(compared(b, varying, each, predicate) for each in (x, y)))
-                    return converted(b, both, type)
+                    both = joined(
+                        b.writer, *(compared(b, varying, each, predicate) for each in (x, y))
+                    )
+                    return b.writer.converted(both, type)
             with b.over(x, y):
                 return expression(b, type, 2)
 
@@ -209,7 +207,7 @@ def cold_use(b: IdiomBuilder) -> Value:
         def rare() -> Value:
             if b.chance(0.3):
                 memory.store(b, cell, b.operand(type))
-            return b.flagged(b.pick(TOTAL), early, converted(b, index, type))
+            return b.flagged(b.pick(ARITHMETIC), early, b.writer.converted(index, type))
 
         value = b.merged(test, rare, b.constant(type))
         weights = b.node(MDString("branch_weights"), b.number(I32, 1), b.number(I32, 2000))
@@ -273,7 +271,10 @@ def carried_store(b: IdiomBuilder) -> Value:
     """One round loads what an earlier one stored, beside work that is independent of that."""
     type = b.element_type(0.1)
     chain, source, target = (b.array(type, _LENGTH + 2) for _ in range(3))
-    distance, opcode = b.pick((1, 1, 1, 1, 2)), "fadd" if type in b.types.floats else b.pick(TOTAL)
+    distance, opcode = (
+        b.pick((1, 1, 1, 1, 2)),
+        "fadd" if type in b.types.floats else b.pick(ARITHMETIC),
+    )
     hints = [b.node(MDString("llvm.loop.distribute.enable"), b.number(I1, 1))]
     with b.counted(b.resized(b.count(1, _LENGTH), I64), hints=hints) as (_, index):
         later = b.binary("add", index, distance, b.flags("add", 0.9))

@@ -1,6 +1,6 @@
 """The parameters of an idiom's function, and inputs that suit them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final, TypeAlias
 
@@ -11,6 +11,7 @@ from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import FloatType, Type, Value, VectorType
 from llconform.strategies import numbers
 from llconform.strategies.choices import Choices
+from llconform.strategies.peepholes.constants import Constants
 
 #: An array that another may point into is longer by so many elements.
 SLACK: Final = 4
@@ -45,8 +46,8 @@ class InputDrawer:
     choices: Choices
     layout: DataLayout
     parameters: Sequence[Parameter]
-    #: The bits of the function's constants. Its rewrites go wrong near them.
-    constants: Mapping[Type, Sequence[int]]
+    #: The function's rewrites go wrong near them.
+    constants: Constants
     #: The chance of a float that is a small number. A loop over NaNs leaves too much open to judge.
     plain_floats: float
 
@@ -75,7 +76,7 @@ class InputDrawer:
 
     def _scalar(self, type: Type, earlier: Sequence[int]) -> int:
         choices, bits = self.choices, type.primitive_bits
-        near = earlier if earlier and choices.chance(0.4) else self.constants.get(type)
+        near = earlier if earlier and choices.chance(0.4) else self.constants.known(type)
         if isinstance(type, FloatType):
             if choices.chance(self.plain_floats):
                 return choices.pick(numbers.plain_floats(type))

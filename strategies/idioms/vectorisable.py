@@ -24,24 +24,17 @@ from llconform.reference.ir.model import (
 )
 from llconform.reference.ir.model.opcodes import FAST_MATH_FLAGS, INTEGER_PREDICATES
 from llconform.strategies.idioms.builder import IdiomBuilder, Loop
-from llconform.strategies.idioms.expressions import (
-    DIVISIONS,
-    EXTREMA,
-    FLOAT_EXTREMA,
-    FLOAT_OPCODES,
-    SHIFTS,
-    TOTAL,
-    called,
-    compared,
-    converted,
-    expression,
-    is_float,
-    lane,
-    shuffle_mask,
-    term,
-    test_of,
-)
+from llconform.strategies.idioms.expressions import compared, expression, is_float, term, test_of
 from llconform.strategies.idioms.table import idiom
+from llconform.strategies.peepholes import operations
+from llconform.strategies.peepholes.operations import (
+    ARITHMETIC,
+    DIVISIONS,
+    EXTREMES,
+    FLOAT_ARITHMETIC,
+    FLOAT_EXTREMES,
+    SHIFTS,
+)
 from llconform.strategies.programs import memory
 from llconform.strategies.programs.builder import Location
 
@@ -69,18 +62,18 @@ def _combiner(b: IdiomBuilder, type: Type) -> Callable[[Value, Value], Value]:
     """An operation that a reduction may use."""
     if is_float(type):
         if b.chance(0.5):
-            name = b.pick(FLOAT_EXTREMA)
-            return lambda x, y: called(b, name, x, y)
+            name = b.pick(FLOAT_EXTREMES[:4])
+            return lambda x, y: b.writer.intrinsic(name, x, y)
         flags, opcode = frozenset(FAST_MATH_FLAGS * b.chance(0.4)), b.pick(("fadd", "fadd", "fmul"))
         return lambda x, y: b.binary(opcode, x, y, flags)
     match b.choices.below(6):
         case 0:
-            name = b.pick(EXTREMA)
+            name = b.pick(EXTREMES)
             return lambda x, y: b.intrinsic(name, type, [x, y])
         case 1:
             predicate = b.pick(INTEGER_PREDICATES[2:])
             return lambda x, y: b.select(b.icmp(predicate, x, y), x, y)
-    opcode = b.pick(("add", *TOTAL))
+    opcode = b.pick(("add", *ARITHMETIC))
     return lambda x, y: b.flagged(opcode, x, y)
 
 
@@ -94,9 +87,11 @@ def _reduction(b: IdiomBuilder, loop: Loop, start: Value, index: Value) -> Value
         case 1:
             new = b.select(test_of(b, value), *b.choices.shuffled((b.constant(type), total)))
         case 2:
-            new = b.select(test_of(b, value), converted(b, index, type), total)
+            new = b.select(test_of(b, value), b.writer.converted(index, type), total)
         case 3 if type in (I32, I64):  # It is computed in a narrower type.
-            new = b.flagged("add", b.binary("and", total, 255), converted(b, b.value(I8), type))
+            new = b.flagged(
+                "add", b.binary("and", total, 255), b.writer.converted(b.value(I8), type)
+            )
         case _:
             new = _combiner(b, type)(total, value)
     return loop.carry(total, new)
@@ -115,7 +110,8 @@ def array_loop(b: IdiomBuilder) -> Value | None:
         b.array(type if b.chance(0.7) else b.element_type(0), length)
         for _ in b.choices.repeat(1, 2)
     ]
-    target = sources[0] if b.chance(0.2) else b.array(type, length)
+    is_in_place = sources[0].type is type and b.chance(0.25)
+    target = sources[0] if is_in_place else b.array(type, length)
     count = b.count(most // 2, most, is_constant=True) if b.chance(0.25) else b.count(1, most)
     starts = [b.operand(type if b.chance(0.7) else b.element_type(0)) for _ in range(3)]
     is_backwards, results = b.chance(0.15), list[Value]()
@@ -199,7 +195,9 @@ def _leaves(b: IdiomBuilder, type: Type, count: int) -> list[Value]:
             ]
         case _:
             first = b.array(type if type is not I1 else I8, count)
-            loaded = [converted(b, memory.load(b, b.at(first, at)), type) for at in range(count)]
+            loaded = [
+                b.writer.converted(memory.load(b, b.at(first, at)), type) for at in range(count)
+            ]
             values = [loaded[at] for at in _order(b, count)]
     if b.chance(0.25):
         blank = b.pick((Undef, Poison))(type)
@@ -217,12 +215,12 @@ def _lanes(b: IdiomBuilder, type: Type, count: int, depth: int) -> list[Value]:
             [each for each in (I8, I16, I32, I64, *b.types.floats[:1]) if each is not type]
         )
         values = _lanes(b, source, count, depth - 1)
-        first = converted(b, values[0], type)
+        first = b.writer.converted(values[0], type)
         opcode = getattr(first, "opcode", "")
         return [
             first,
             *(
-                converted(b, each, type) if b.chance(0.1) else b.cast(opcode, each, type)
+                b.writer.converted(each, type) if b.chance(0.1) else b.cast(opcode, each, type)
                 for each in values[1:]
             ),
         ]
@@ -243,15 +241,17 @@ def _lanes(b: IdiomBuilder, type: Type, count: int, depth: int) -> list[Value]:
             for x, y in pairs
         ]
     if kind == 3:
-        name = b.pick(FLOAT_EXTREMA if is_float(type) else (*EXTREMA, "abs", "uadd.sat"))
+        name = b.pick(FLOAT_EXTREMES[:4] if is_float(type) else (*EXTREMES, "abs", "uadd.sat"))
         return [
-            called(b, name, x, b.number(I1, b.chance(0.5)) if name == "abs" else y)
+            b.writer.intrinsic(name, x, b.number(I1, b.chance(0.5)) if name == "abs" else y)
             for x, y in pairs
         ]
     if kind == 4 and not is_float(type):
         opcode = b.pick((*SHIFTS, *SHIFTS, *DIVISIONS))
         return [b.flagged(opcode, x, b.choices.between(1, 7)) for x in left]
-    opcodes = b.choices.several(FLOAT_OPCODES if is_float(type) else TOTAL, 1, 1 + b.chance(0.5))
+    opcodes = b.choices.several(
+        FLOAT_ARITHMETIC if is_float(type) else ARITHMETIC, 1, 1 + b.chance(0.5)
+    )
     return [
         x if b.chance(0.04) else b.flagged(opcodes[at % len(opcodes)], x, y)
         for at, (x, y) in enumerate(pairs)
@@ -290,8 +290,10 @@ def lanes(b: IdiomBuilder) -> Value | None:
 def extracts(b: IdiomBuilder) -> Value:
     """Work on single lanes that could be done on vectors, and the other way round."""
     type = VectorType(b.element_type(0.3), b.pick((4, 4, 2, 8)))
-    opcodes = FLOAT_OPCODES if is_float(type) else (*TOTAL, *TOTAL, *SHIFTS, "udiv", "srem")
-    opcode, at = b.pick(opcodes), lane(b, type.count)
+    opcodes = (
+        FLOAT_ARITHMETIC if is_float(type) else (*ARITHMETIC, *ARITHMETIC, *SHIFTS, "udiv", "srem")
+    )
+    opcode, at = b.pick(opcodes), operations.lane(b.writer, type.count)
 
     def inserted(base: Value) -> Value:
         return b.emit(InsertElement(base, b.value(type.element), at))
@@ -304,7 +306,11 @@ def extracts(b: IdiomBuilder) -> Value:
     match b.choices.below(6):
         case 0:
             x = b.emit(ExtractElement(term(b, type, 1), at))
-            y = b.emit(ExtractElement(b.value(type), at if b.chance(0.6) else lane(b, type.count)))
+            y = b.emit(
+                ExtractElement(
+                    b.value(type), at if b.chance(0.6) else operations.lane(b.writer, type.count)
+                )
+            )
             return compared(b, x, y) if b.chance(0.3) else b.flagged(opcode, x, y)
         case 1:
             return b.flagged(
@@ -327,7 +333,7 @@ def extracts(b: IdiomBuilder) -> Value:
             )
             return b.emit(InsertElement(Poison(type), loaded, b.number(I32, 0)))
         case 4:
-            mask = shuffle_mask(b, type.count, type.count)
+            mask = operations.mask(b.writer, type.count, type.count)
             both = b.flagged(
                 opcode, shuffled(mask), shuffled(mask) if b.chance(0.6) else b.constant(type)
             )
@@ -335,4 +341,4 @@ def extracts(b: IdiomBuilder) -> Value:
     left = b.flagged(opcode, b.value(type), b.operand(type))
     assert isinstance(left, BinaryOp)
     right = b.flagged(opcode, left.operands[0], b.operand(type))
-    return b.emit(ShuffleVector(left, right, shuffle_mask(b, type.count, type.count)))
+    return b.emit(ShuffleVector(left, right, operations.mask(b.writer, type.count, type.count)))

@@ -1,8 +1,8 @@
 """Mutants of existing IR, and of small generated patterns: `mutants` is the Hypothesis strategy.
 
-`excerpts` reads a few functions of a seed at a time, and `patterns` writes new ones from `idioms`,
-`regions` and `accesses`. A `Bundle` copies or writes a function into its module, has `operators`
-change it through an `Editor`, and keeps it if the verifier does.
+`excerpts` reads a few functions of a seed at a time, and `patterns` writes new ones from peepholes,
+`function_shapes`, `regions` and `accesses`. A `Bundle` copies or writes a function into its module,
+has `operators` change it through an `Editor`, and keeps it if the verifier does.
 """
 
 from typing import TYPE_CHECKING, cast

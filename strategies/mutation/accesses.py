@@ -1,7 +1,7 @@
 """Loads, stores and transfers that overlap in a few small objects."""
 
 from collections.abc import Callable
-from typing import Final
+from typing import Final, cast
 
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import (
@@ -28,9 +28,9 @@ from llconform.reference.ir.model import (
     VectorType,
 )
 from llconform.strategies.choices import Weighted
-from llconform.strategies.mutation import idioms
-from llconform.strategies.mutation.constants import is_number
 from llconform.strategies.mutation.editor import Editor
+from llconform.strategies.peepholes import expressions
+from llconform.strategies.peepholes.constants import is_number
 
 _TYPES: Final = (
     *(I8, I8, I16, I16, I32, I32, I32, I64, FLOAT, DOUBLE, I1, IntType(24), IntType(12)),
@@ -51,6 +51,15 @@ def stack_object(e: Editor) -> Value:
     slot = Alloca(type, align=e.choices.pick((1, 4, 8, 16)), address_space=space, typed=e.typed)
     e.scope.append(entry.insert(slot, entry.first))
     return slot
+
+
+def moved(e: Editor, pointer: Value) -> Value:
+    """Another of its type that depends on it."""
+    if e.choices.chance(0.2):
+        return e.select(expressions.condition(e, pointer), pointer, e.value(pointer.type, pointer))
+    index = e.value(I64) if e.choices.chance(0.3) else e.choices.pick((1, -1, 2, 4, 0, 3, 8))
+    address = e.address(pointer, index, IntType(e.choices.pick((8, 8, 16, 32))))
+    return e.pointing_at(address, cast(PointerType, pointer.type).pointee or I32)
 
 
 def _place(e: Editor, type: Type) -> Value:
@@ -77,8 +86,13 @@ def _alignment(e: Editor) -> int:
 
 
 def load(e: Editor, type: Type | None = None) -> Value:
+    return load_from(e, _place(e, I8), type)
+
+
+def load_from(e: Editor, pointer: Value, type: Type | None = None) -> Value:
+    """With no type given, of any that is no aggregate."""
     read = type or any_type(e)
-    value: Value = e.add(Load(read, _place(e, read), align=_alignment(e)))
+    value: Value = e.add(Load(read, e.pointing_at(pointer, read), align=_alignment(e)))
     while type is None and value.type.is_aggregate:
         value = e.add(ExtractValue(value, [e.choices.below(len(value.type.subtypes))]))
     return value
@@ -88,7 +102,7 @@ def store(e: Editor) -> None:
     type = any_type(e)
     value = e.operand(type)
     if is_number(type) and e.choices.chance(0.25):
-        value = idioms.simple(e, value)
+        value = expressions.simple(e, value)
     e.add(Store(value, _place(e, type), align=_alignment(e)))
 
 

@@ -67,6 +67,7 @@ class SeedFile:
 
     def __init__(self, seed: Seed, version: int) -> None:
         self.origin, self.version = seed.origin, version
+        self._kept_length = len(seed.text) * bool(seed.pipeline)
         own = [Invocation(seed.pipeline)] if seed.pipeline else []
         self.invocations = own or invocations_in(seed.text, version)
         text = _DEBUG_INFO.sub("", seed.text)
@@ -76,6 +77,13 @@ class SeedFile:
         self.entities = Entities(text)
         #: The names of the functions of each excerpt.
         self.groups: list[tuple[str, ...]] = list(self._grouped())
+
+    @property
+    def weight(self) -> int:
+        """The mutants of a short kept case are cheap, and likely to touch what was new in it."""
+        if self._kept_length:
+            return 1 + (_EXCERPT_LENGTH // self._kept_length) ** 2
+        return self.weighted_groups.bounds[-1]
 
     @cached_property
     def weighted_groups(self) -> Weighted[tuple[str, ...]]:

@@ -1,12 +1,14 @@
 """Small functions to start from when there is no corpus: a few values, used again and again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Final
 
 from llconform.reference.ir.model import (
+    BFLOAT,
     DOUBLE,
     FLOAT,
+    FP128,
     HALF,
     I8,
     I16,
@@ -35,8 +37,12 @@ from llconform.reference.ir.model import (
     VectorType,
 )
 from llconform.strategies.choices import Choices, RandomChoices
-from llconform.strategies.mutation import accesses, idioms, regions
+from llconform.strategies.mutation import accesses, function_shapes, regions
 from llconform.strategies.mutation.editor import Editor
+from llconform.strategies.mutation.function_templates import FunctionExpansion
+from llconform.strategies.mutation.splicing import is_portable
+from llconform.strategies.peepholes import expressions, operations, shapes
+from llconform.strategies.peepholes.constants import is_number
 
 _WIDTHS: Final = (8, 8, 8, 8, 8, 4, 4, 4, 3, 2, 1, 5, 6, 16, 32, 32, 64)
 
@@ -49,44 +55,58 @@ def _float(e: Editor) -> Type:
     return e.choices.pick((HALF, HALF, FLOAT, DOUBLE))
 
 
-def _chain(e: Editor, x: Value, most: int) -> Value:
-    for _ in e.choices.repeat(1, most):
-        x = idioms.grown(e, x)
-    return x
-
-
 def _expression(e: Editor, type: Type) -> Value:
-    x = e.parameter(type)
-    if e.choices.chance(0.25):
-        return idioms.condition(e, _chain(e, x, 2) if e.choices.chance(0.6) else x)
-    return _chain(e, x, 3)
+    return expressions.peephole(e, e.parameter(type))
 
 
 def _vectors(e: Editor) -> Value:
     element = _float(e) if e.choices.chance(0.2) else e.choices.pick((_integer(e), I8, I32))
     x = _expression(e, VectorType(element, e.choices.pick((2, 2, 4, 4, 3))))
-    if e.choices.chance(0.15):
-        return e.add(ExtractElement(x, ConstantInt(I64, e.choices.below(2))))
+    if isinstance(x.type, VectorType) and e.choices.chance(0.15):
+        return e.add(ExtractElement(x, operations.lane(e, x.type.count)))
     return x
 
 
+def _rare_type(e: Editor) -> Type:
+    """LLVM has code of its own for integers of over 64 bits, and for each format of floats."""
+    wide = IntType(e.choices.pick((128, 128, 65, 96)))
+    return e.choices.pick((wide, wide, wide, wide, wide, VectorType(wide, 2), BFLOAT, FP128))
+
+
+def _shaped(e: Editor, templates: Sequence[str], type: Type) -> Value:
+    result = FunctionExpansion(e, e.parameter(type)).value(e.choices.pick(templates))
+    return (
+        expressions.grown(e, result)
+        if is_number(result.type) and e.choices.chance(0.15)
+        else result
+    )
+
+
 def _pointers(e: Editor) -> Value:
-    p = _chain(e, e.parameter(e.pointer_to(I8)), 3)
-    match e.choices.below(4):
-        case 0:
-            return idioms.condition(e, p)
-        case 1:
-            other = idioms.grown(e, e.value(p.type, p))
-            return e.binary("sub", e.cast("ptrtoint", p, I64), e.cast("ptrtoint", other, I64))
-        case 2:
-            return e.add(Load(I8, e.pointing_at(p, I8), align=1))
-    return p
+    if e.choices.chance(0.8):
+        return _shaped(e, function_shapes.ADDRESSES, e.choices.pick((I64, I64, I32, I8)))
+    pointer: Value = e.parameter(e.pointer_to(I8))
+    for _ in e.choices.repeat(1, 3):
+        pointer = accesses.moved(e, pointer)
+    return expressions.condition(e, pointer) if e.choices.chance(0.4) else pointer
+
+
+def _phis(e: Editor) -> Value:
+    if e.choices.chance(0.15):
+        return _shaped(e, function_shapes.VECTOR_PHIS, VectorType(e.choices.pick((I8, I32)), 2))
+    return _shaped(e, function_shapes.PHIS, _integer(e))
+
+
+def _accesses(e: Editor) -> Value:
+    if e.choices.chance(0.25):
+        return _shaped(e, function_shapes.VECTOR_ACCESSES, VectorType(I16, e.choices.pick((2, 4))))
+    return _shaped(e, function_shapes.ACCESSES, e.choices.pick((I8, I16, I32, I32, I64)))
 
 
 def _region(e: Editor, x: Value, arm: Callable[[], Value]) -> Value:
     if isinstance(x.type, IntType) and e.choices.chance(0.25):
         return regions.switch(e, e.choices.pick((x, e.value(x.type))), arm)
-    test = idioms.any_condition(e)
+    test = regions.any_condition(e)
     return regions.branch(e, test, arm, arm if e.choices.chance(0.5) else e.operand(x.type))
 
 
@@ -101,14 +121,14 @@ def _branches(e: Editor) -> Value:
             case 2 if depth < 2:
                 return _region(e, x, lambda: arm(depth + 1))
             case 3 | 4:
-                return e.converted(idioms.any_condition(e), x.type)
+                return e.converted(regions.any_condition(e), x.type)
             case 5:
                 e.call(x)
-        return idioms.grown(e, e.value(x.type), e.choices.below(2))
+        return expressions.grown(e, e.value(x.type), e.choices.below(2))
 
     for _ in e.choices.repeat(1, 2):
-        x = _region(e, idioms.simple(e, x) if e.choices.chance(0.3) else x, arm)
-    return _chain(e, x, 1) if e.choices.chance(0.6) else x
+        x = _region(e, expressions.simple(e, x) if e.choices.chance(0.3) else x, arm)
+    return expressions.chain(e, x, 1) if e.choices.chance(0.6) else x
 
 
 def _memory(e: Editor) -> Value | None:
@@ -125,14 +145,14 @@ def _memory(e: Editor) -> Value | None:
 
     for _ in e.choices.repeat(2, 5):
         if e.choices.chance(0.15):
-            test = idioms.any_condition(e)
+            test = regions.any_condition(e)
             regions.branch(e, test, arm, arm if e.choices.chance(0.5) else e.operand(type))
         else:
             accesses.statement(e)
     if e.choices.chance(0.2):
         return None
     result = accesses.load(e)
-    return _chain(e, result, 1) if e.choices.chance(0.3) else result
+    return expressions.chain(e, result, 1) if e.choices.chance(0.3) else result
 
 
 def _arrays(e: Editor, element: Type, count: int) -> list[Value]:
@@ -148,15 +168,19 @@ def _accumulated(e: Editor, total: Value, x: Value) -> Value:
     is_float = isinstance(x.type, FloatType)
     match e.choices.below(6):
         case 0:
-            return e.select(idioms.condition(e, x), e.choices.pick((x, e.operand(x.type))), total)
+            return e.select(
+                expressions.condition(e, x), e.choices.pick((x, e.operand(x.type))), total
+            )
         case 1:
-            return e.select(e.compare(idioms.predicate(e, x), total, x), total, x)
+            return e.select(e.compare(operations.predicate(e, x), total, x), total, x)
         case 2:
             return e.intrinsic(
-                e.choices.pick(idioms.FLOAT_EXTREMES[:4] if is_float else idioms.EXTREMES), total, x
+                e.choices.pick(operations.FLOAT_EXTREMES[:4] if is_float else operations.EXTREMES),
+                total,
+                x,
             )
     return e.binary(
-        e.choices.pick(idioms.FLOAT_ARITHMETIC if is_float else idioms.ARITHMETIC), total, x
+        e.choices.pick(operations.FLOAT_ARITHMETIC if is_float else operations.ARITHMETIC), total, x
     )
 
 
@@ -185,7 +209,7 @@ def _loop(e: Editor, *, has_arrays: bool) -> Value:
     if tests_first:
         loop.leave_unless(e.compare(relation, index, bound))
     elif choices.chance(0.15):
-        loop.leave_unless(idioms.condition(e, choices.pick((index, totals[0]))))
+        loop.leave_unless(expressions.condition(e, choices.pick((index, totals[0]))))
     has_left, before_exit = e.block is not index.parent, e.scope.copy()
 
     def place() -> Value:
@@ -197,7 +221,7 @@ def _loop(e: Editor, *, has_arrays: bool) -> Value:
     def term() -> Value:
         is_loaded = arrays and choices.chance(0.8)
         x = e.add(Load(element, place(), align=1)) if is_loaded else e.converted(index, element)
-        return idioms.grown(e, x) if choices.chance(0.5) else x
+        return expressions.grown(e, x) if choices.chance(0.5) else x
 
     def stored() -> Value:
         value = term()
@@ -208,9 +232,9 @@ def _loop(e: Editor, *, has_arrays: bool) -> Value:
     for total in totals:
         x = stored() if arrays and choices.chance(0.4) else term()
         if choices.chance(0.25):
-            x = regions.branch(e, idioms.condition(e, x), stored if arrays else term, x)
+            x = regions.branch(e, expressions.condition(e, x), stored if arrays else term, x)
         if not (arrays and choices.chance(0.2)):  # Otherwise the value of the round before.
-            x = _accumulated(e, total, x) if choices.chance(0.7) else idioms.simple(e, total)
+            x = _accumulated(e, total, x) if choices.chance(0.7) else expressions.simple(e, total)
         loop.assign(total, x)
         updates.append(x)
     following = e.binary("add", index, step)
@@ -223,7 +247,7 @@ def _loop(e: Editor, *, has_arrays: bool) -> Value:
     result = choices.pick(
         [*totals, index] if has_left else [*updates, *updates, *totals, following]
     )
-    return idioms.grown(e, result) if choices.chance(0.2) else result
+    return expressions.grown(e, result) if choices.chance(0.2) else result
 
 
 def _lanes(e: Editor) -> Value | None:
@@ -250,7 +274,7 @@ def _lanes(e: Editor) -> Value | None:
         e.scope = [e.converted(each, wide) for each in (shared, *leaves)]
         x = e.scope[1]
         for _ in range(1 + seed % 2):
-            x = idioms.grown(e, x, depth=e.choices.below(2))
+            x = expressions.grown(e, x, depth=e.choices.below(2))
         results.append(e.converted(x, element))
     e.choices, e.scope = choices, outer
     match choices.below(4):
@@ -260,7 +284,7 @@ def _lanes(e: Editor) -> Value | None:
                 vector = e.add(InsertElement(vector, x, ConstantInt(I64, lane)))
             return vector
         case 1 if isinstance(element, IntType):
-            opcode, total = choices.pick(idioms.ARITHMETIC), results[0]
+            opcode, total = choices.pick(operations.ARITHMETIC), results[0]
             for x in (*results[1:], *choices.several(results, 0, 2)):
                 total = e.flagged(BinaryOp(opcode, total, x))
             return total
@@ -288,7 +312,13 @@ PATTERNS: Final = {
     ),
     "floats": Pattern(lambda e: _expression(e, _float(e)), 14, f"{_PEEPHOLES} float2int"),
     "vectors": Pattern(_vectors, 14, f"{_PEEPHOLES} scalarizer" + " vector-combine" * 6),
-    "pointers": Pattern(_pointers, 3, f"{_PEEPHOLES} gvn function-attrs attributor"),
+    "rare-types": Pattern(lambda e: _expression(e, _rare_type(e)), 10, _PEEPHOLES),
+    "fast-math": Pattern(
+        lambda e: _shaped(e, shapes.FAST_MATH, _float(e)), 2, "instcombine instcombine reassociate"
+    ),
+    "phis": Pattern(_phis, 6, "instcombine " * 6 + "simplifycfg jump-threading gvn newgvn sccp"),
+    "accesses": Pattern(_accesses, 4, "instcombine " * 6 + "sroa gvn early-cse vector-combine"),
+    "pointers": Pattern(_pointers, 5, f"{_PEEPHOLES} gvn function-attrs attributor"),
     "branches": Pattern(
         _branches,
         14,
@@ -331,4 +361,19 @@ def write_pattern(
         e.set_type(FunctionType(result.type, function.value_type.parameters))
         e.add(Return(result))
         e.place.erase()
+    _prune(e)
     return e
+
+
+def _prune(e: Editor) -> None:
+    """What was drawn and not used would only cost time, and inputs."""
+    for op in reversed(e.instructions()):
+        if not op.use_count and is_number(op.type) and is_portable(op):
+            op.erase()
+    function = e.function
+    if not function.attributes.parameters:
+        function.arguments = tuple(each for each in function.arguments if each.use_count)
+        for index, argument in enumerate(function.arguments):
+            argument.index = index
+        types = [each.type for each in function.arguments]
+        e.set_type(FunctionType(function.value_type.result, types))

@@ -61,9 +61,9 @@ def has_mutable_function(seed: Seed, version: int) -> bool:
 
 
 def pick_file(choices: Choices, seeds: Sequence[Seed], version: int) -> SeedFile | None:
-    """Those with more functions more often."""
+    """Of a corpus, those with more functions more often. Of kept cases, the short ones."""
     files = [seed_file(each, version) for each in seeds]
-    table = Weighted((each.weighted_groups.bounds[-1], each) for each in files if each.groups)
+    table = Weighted((each.weight, each) for each in files if each.groups)
     return choices.weighted(table) if table.options else None
 
 

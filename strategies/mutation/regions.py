@@ -1,9 +1,13 @@
 """Branches, switches and loops that are written at one place, and give a value after it."""
 
 from collections.abc import Callable, Sequence
-from typing import cast
+from typing import Final, cast
 
 from llconform.reference.ir.model import (
+    DOUBLE,
+    FLOAT,
+    HALF,
+    I1,
     I32,
     TRUE,
     Block,
@@ -15,6 +19,7 @@ from llconform.reference.ir.model import (
     MDString,
     MDTuple,
     Phi,
+    PointerType,
     Switch,
     Unreachable,
     Value,
@@ -22,9 +27,19 @@ from llconform.reference.ir.model import (
 )
 from llconform.strategies.choices import Choices
 from llconform.strategies.mutation.editor import Editor
+from llconform.strategies.peepholes.expressions import condition
 
 #: Writes one arm, and gives what it brings to the join.
 Arm = Callable[[], Value]
+_FLOATS: Final = (HALF, FLOAT, DOUBLE)
+
+
+def any_condition(e: Editor) -> Value:
+    """An `i1` about some scalar in scope, more often a recent one."""
+    found = [x for x in e.scope if isinstance(x.type, IntType | PointerType) or x.type in _FLOATS]
+    if not found:
+        return e.value(I1)
+    return condition(e, e.choices.pick(found[-3:] if e.choices.chance(0.5) else found))
 
 
 def _join(e: Editor, incoming: Sequence[tuple[Value, Block]]) -> Value:

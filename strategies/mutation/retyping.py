@@ -51,8 +51,8 @@ from llconform.reference.ir.model.type_rules import (
     shuffle_result_type,
 )
 from llconform.reference.ir.verifier.signatures import intrinsic_named
-from llconform.strategies.mutation.constants import is_number, lanes_of
 from llconform.strategies.mutation.editor import Editor, Spoilt
+from llconform.strategies.peepholes.constants import is_number, lanes_of
 
 _WIDTHS: Final = (1, 1, 2, 3, 4, 4, 5, 6, 7, 8, 8, 8, 9, 12, 16, 16, 17, 31, 32, 33, 64, 65, 128)
 _RESIZING: Final = ("trunc", "zext", "sext", "fptrunc", "fpext")

@@ -20,8 +20,8 @@ from llconform.reference.ir.model import (
     Value,
 )
 from llconform.reference.ir.model.cloning import clone_instruction
-from llconform.strategies.mutation.constants import is_number
 from llconform.strategies.mutation.editor import Editor
+from llconform.strategies.peepholes.constants import is_number
 
 _PURE: Final = (
     *(BinaryOp, Cast, Compare, Select, UnaryOp),

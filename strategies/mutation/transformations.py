@@ -27,7 +27,7 @@ from llconform.cases.transforms.passes import (
 )
 from llconform.cases.transforms.pipeline_syntax import bare_name, passes_of
 from llconform.cases.transforms.run_lines import Invocation
-from llconform.reference.ir.model import Function
+from llconform.reference.ir.model import FloatType, Function
 from llconform.strategies.choices import Choices, Weighted
 from llconform.strategies.mutation.bundles import PREFIX, Bundle
 from llconform.strategies.mutation.entities import Entities, plain_name
@@ -43,6 +43,7 @@ MOST_FUNCTIONS: Final = 48
 #: So that any bundle takes about as long to check, and weights are shares of the time.
 _MOST_COST: Final = 400
 _MUTANTS_PER_FUNCTION: Final = 12
+_FEWEST_MUTANTS: Final = 24
 _OWN_PIPELINE: Final = 0.8
 _PROGRAMS: Final = 0.25
 #: They are in no list of passes.
@@ -218,7 +219,7 @@ def bundle_of_mutants(
     def add() -> None:
         bundle.add_mutant(choices, choices.pick(originals), originals)
 
-    count = min(MOST_FUNCTIONS, _MUTANTS_PER_FUNCTION * len(originals))
+    count = min(MOST_FUNCTIONS, max(_FEWEST_MUTANTS, _MUTANTS_PER_FUNCTION * len(originals)))
     if not _fill(bundle, invocation.pipeline, support, count, add):
         return None
     return _case(bundle, _tuned(choices, invocation), file.origin)
@@ -237,7 +238,9 @@ def _pattern_like(functions: Sequence[Function]) -> Pattern:
         return PATTERNS["arrays" if has_memory else "recurrences"]
     if has_memory or len(order) > len(functions):
         return PATTERNS["memory" if has_memory else "branches"]
-    return PATTERNS["vectors" if any(op.type.scalar is not op.type for op in ops) else "integers"]
+    if any(op.type.scalar is not op.type for op in ops):
+        return PATTERNS["vectors"]
+    return PATTERNS["floats" if any(isinstance(op.type, FloatType) for op in ops) else "integers"]
 
 
 def bundles_of_seed(

@@ -4,6 +4,7 @@ import itertools
 import re
 import time
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 
 import pytest
@@ -15,17 +16,20 @@ from llconform.cases.seeds import Seed
 from llconform.cases.transforms import PIPELINE, Transformation, Transformed
 from llconform.reference.ir.checking import check_text
 from llconform.reference.ir.execution import Verdict
-from llconform.reference.ir.model import ModelError
+from llconform.reference.ir.model import FLOAT, I32, I64, ModelError, Module, VectorType
 from llconform.reference.ir.printer import print_module
+from llconform.reference.ir.verifier import verify
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.inputs import Pair, compare_briefly
-from llconform.strategies.mutation import mutant, mutants, pieces, transformations
+from llconform.strategies.mutation import function_shapes, mutant, mutants, pieces, transformations
 from llconform.strategies.mutation.bundles import Bundle
 from llconform.strategies.mutation.editor import Editor, Spoilt
 from llconform.strategies.mutation.entities import Entities
+from llconform.strategies.mutation.function_templates import FunctionExpansion
 from llconform.strategies.mutation.operators import OPERATORS
-from llconform.strategies.mutation.patterns import PATTERNS
+from llconform.strategies.mutation.patterns import PATTERNS, Pattern, write_pattern
 from llconform.strategies.mutation.retyping import change_widths
+from llconform.strategies.peepholes import shapes
 from llconform.suites.requirement import Mismatch, Vacuous
 from llconform.suites.transforms import mutants as suite
 
@@ -308,3 +312,47 @@ def test_the_brief_search_does_as_much_on_a_slow_machine(first, monkeypatch):
     monkeypatch.setattr(time, "process_time", partial(next, itertools.count(step=0.1)))
     assert compare_briefly(pair) == found
     assert found.verdict is Verdict.YES
+
+
+@pytest.mark.parametrize(
+    ("templates", "type"),
+    [
+        (shapes.INTEGERS + shapes.INTEGER_TESTS + function_shapes.PHIS, I32),
+        (shapes.FLOATS + shapes.FLOAT_TESTS + shapes.FAST_MATH, FLOAT),
+        (function_shapes.ADDRESSES + function_shapes.ACCESSES, I64),
+        (
+            shapes.VECTORS + function_shapes.VECTOR_PHIS + function_shapes.VECTOR_ACCESSES,
+            VectorType(I32, 4),
+        ),
+    ],
+    ids=["integers", "floats", "pointers", "vectors"],
+)
+def test_each_template_can_be_written_and_is_valid(templates, type):
+    def written(template, number):
+        def write(editor):
+            return FunctionExpansion(editor, editor.parameter(type)).value(template)
+
+        module = Module()
+        with suppress(ModelError):
+            write_pattern(RandomChoices(number), Pattern(write, 1, ""), module, "f", 22)
+            return module
+
+    for template in templates:
+        modules = list(filter(None, (written(template, number) for number in range(3))))
+        assert modules, template
+        assert not any(verify(each, 22) for each in modules), template
+
+
+def test_a_template_shares_what_it_names_and_folds_integers():
+    def write(editor):
+        template = "(o=udiv|urem t=(sub+nsw x y) (o t (shl 1 (sub W W))))"
+        return FunctionExpansion(editor, editor.parameter(I32)).value(template)
+
+    for number in range(10):
+        editor = write_pattern(RandomChoices(number), Pattern(write, 1, ""), Module(), "f", 22)
+        difference, inner, outer, _ = editor.instructions()
+        assert inner.opcode == outer.opcode
+        assert outer.operands == [difference, inner]
+        assert inner.left is difference
+        assert not inner.right.has_use_list
+        assert all(each.use_count for each in editor.function.arguments)

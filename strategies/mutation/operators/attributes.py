@@ -26,10 +26,10 @@ from llconform.reference.ir.model import (
     ValueAsMetadata,
 )
 from llconform.reference.ir.model.attribute_table import ATTRIBUTES, Place
-from llconform.strategies.mutation.constants import is_number
 from llconform.strategies.mutation.editor import Editor
-from llconform.strategies.mutation.idioms import float_classes
 from llconform.strategies.mutation.operators.table import operator
+from llconform.strategies.peepholes.constants import is_number
+from llconform.strategies.peepholes.operations import float_classes
 
 _Options = list[tuple[str, AttributeValue]]
 _OF_PARAMETERS: Final[_Options] = [

@@ -20,7 +20,7 @@ from llconform.reference.ir.model import (
 )
 from llconform.reference.ir.model.cloning import clone_instruction
 from llconform.reference.ir.verifier.dominance import Dominance
-from llconform.strategies.mutation import idioms, regions
+from llconform.strategies.mutation import regions
 from llconform.strategies.mutation.editor import Editor
 from llconform.strategies.mutation.operators.table import has_number, operator, replace_result
 
@@ -28,7 +28,7 @@ from llconform.strategies.mutation.operators.table import has_number, operator, 
 @operator(3)
 def assume(e: Editor) -> None:
     e.move_to(e.pick(Instruction))
-    e.intrinsic("assume", idioms.any_condition(e), result=VOID)
+    e.intrinsic("assume", regions.any_condition(e), result=VOID)
 
 
 @operator(4)
@@ -40,7 +40,7 @@ def guard(e: Editor) -> None:
     uses = op.uses
     e.move_to(cast(Instruction, op.next))
     e.scope = [each for each in e.scope if each is not op]
-    test = idioms.any_condition(e)
+    test = regions.any_condition(e)
     other = e.operand(op.type) if uses else test
 
     def moved() -> Value:
@@ -83,7 +83,7 @@ def change_condition(e: Editor) -> None:
     """Tests often branch on `undef` or a constant, and so show little when they are run."""
     op = e.pick(CondBranch)
     e.move_to(op)
-    op.condition = idioms.any_condition(e)
+    op.condition = regions.any_condition(e)
 
 
 @operator(3)

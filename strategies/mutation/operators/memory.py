@@ -17,9 +17,9 @@ from llconform.reference.ir.model import (
 )
 from llconform.reference.ir.model.cloning import clone_instruction
 from llconform.strategies.mutation import accesses
-from llconform.strategies.mutation.constants import is_number
 from llconform.strategies.mutation.editor import Editor
 from llconform.strategies.mutation.operators.table import operator, replace_result, slots
+from llconform.strategies.peepholes.constants import is_number
 
 
 def _is_plain_access(op: Instruction) -> bool:

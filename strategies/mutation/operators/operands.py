@@ -11,6 +11,7 @@ from llconform.reference.ir.model import (
     FloatType,
     Instruction,
     ModelError,
+    PointerType,
     Poison,
     Return,
     Store,
@@ -19,8 +20,7 @@ from llconform.reference.ir.model import (
     aggregate,
 )
 from llconform.reference.ir.model.cloning import clone_instruction
-from llconform.strategies.mutation import idioms, retyping
-from llconform.strategies.mutation.constants import is_number, lanes_of
+from llconform.strategies.mutation import accesses, retyping
 from llconform.strategies.mutation.editor import Editor
 from llconform.strategies.mutation.operators.table import (
     has_number,
@@ -29,6 +29,8 @@ from llconform.strategies.mutation.operators.table import (
     slots,
 )
 from llconform.strategies.mutation.splicing import is_portable, roots_of, spliced
+from llconform.strategies.peepholes import expressions
+from llconform.strategies.peepholes.constants import is_number, lanes_of
 
 operator(10)(retyping.change_widths)
 operator(3)(retyping.change_floats)
@@ -37,6 +39,11 @@ operator(5)(retyping.change_lanes)
 
 def _is_literal(value: Value) -> bool:
     return not value.has_use_list and is_number(value.type)
+
+
+def _grown(e: Editor, x: Value, depth: int) -> Value:
+    is_pointer = isinstance(x.type, PointerType)
+    return accesses.moved(e, x) if is_pointer else expressions.grown(e, x, depth)
 
 
 def replace_undef(e: Editor) -> None:
@@ -128,7 +135,7 @@ def generalise(e: Editor) -> None:
 def wrap_operand(e: Editor) -> None:
     slot = e.one_of(slots(e))
     slot.enter(e)
-    slot.set(idioms.grown(e, slot.value, e.choices.pick((0, 0, 2))))
+    slot.set(_grown(e, slot.value, e.choices.pick((0, 0, 2))))
 
 
 @operator(4)
@@ -137,7 +144,7 @@ def compute_argument(e: Editor) -> None:
     found = slots(e, lambda value: value in e.function.arguments)
     old = e.one_of(found).value
     e.move_to(cast(Instruction, e.function.entry.first))
-    new = idioms.grown(e, old, e.choices.pick((0, 2)))
+    new = _grown(e, old, e.choices.pick((0, 2)))
     for slot in found:
         if slot.value is old:
             slot.set(new)
@@ -147,7 +154,7 @@ def compute_argument(e: Editor) -> None:
 def wrap_result(e: Editor) -> None:
     """Its users demand other bits of it, or ask what is known about it."""
     op = e.pick(Instruction, has_number)
-    replace_result(e, op, lambda: idioms.grown(e, op))
+    replace_result(e, op, lambda: expressions.grown(e, op))
 
 
 @operator(2)

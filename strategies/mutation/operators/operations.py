@@ -22,34 +22,35 @@ from llconform.reference.ir.model import (
 )
 from llconform.reference.ir.model.opcodes import FAST_MATH_FLAGS
 from llconform.reference.ir.verifier.signatures import intrinsic_named
-from llconform.strategies.mutation import idioms
-from llconform.strategies.mutation.editor import Editor, flags_of, set_flags
+from llconform.strategies.mutation.editor import Editor
 from llconform.strategies.mutation.operators.table import has_number, operator, replace_result
+from llconform.strategies.peepholes import operations
+from llconform.strategies.peepholes.writer import flags_of, set_flags
 
 _SIMILAR: Final = (
     ("and", "or", "xor"),
     ("add", "sub", "or", "xor"),
     ("mul", "shl"),
-    idioms.SHIFTS,
-    idioms.DIVISIONS,
-    (*idioms.ARITHMETIC, *idioms.SHIFTS, *idioms.DIVISIONS),
-    (*idioms.FLOAT_ARITHMETIC, "frem"),
+    operations.SHIFTS,
+    operations.DIVISIONS,
+    (*operations.ARITHMETIC, *operations.SHIFTS, *operations.DIVISIONS),
+    (*operations.FLOAT_ARITHMETIC, "frem"),
     ("zext", "sext"),
     ("fptoui", "fptosi"),
     ("uitofp", "sitofp"),
-    idioms.EXTREMES,
-    (*idioms.EXTREMES, *idioms.SATURATING),
-    idioms.OVERFLOWING,
+    operations.EXTREMES,
+    (*operations.EXTREMES, *operations.SATURATING),
+    operations.OVERFLOWING,
     ("ctlz", "cttz", "abs"),
     ("ctpop", "bitreverse"),
     ("bswap", "bitreverse", "ctpop"),
     ("fshl", "fshr"),
     ("scmp", "ucmp"),
-    (*idioms.FLOAT_EXTREMES, "copysign"),
-    idioms.FLOAT_UNARY,
+    (*operations.FLOAT_EXTREMES, "copysign"),
+    operations.FLOAT_UNARY,
     ("fma", "fmuladd"),
     ("fptosi.sat", "fptoui.sat"),
-    idioms.REDUCTIONS,
+    operations.REDUCTIONS,
     ("memcpy", "memmove"),
 )
 _SWAPPED: Final = str.maketrans("gl", "lg")
@@ -101,7 +102,7 @@ def change_predicate(e: Editor) -> None:
             options.append(kind + relation[0] + {"t": "e", "e": "t"}[relation[1]])
         op.predicate = e.choices.pick(options)
     else:
-        op.predicate = idioms.predicate(e, op.left)
+        op.predicate = operations.predicate(e, op.left)
 
 
 @operator(7)
@@ -153,7 +154,7 @@ def _rephrased(e: Editor, op: Instruction) -> Value:
         return _rephrased_select(e, op)
     if isinstance(op, Compare) and op.opcode == "icmp":
         return _rephrased_comparison(e, op, number)
-    if name in idioms.EXTREMES:
+    if name in operations.EXTREMES:
         relation = ("l" if name.endswith("min") else "g") + e.choices.pick("te")
         return e.select(e.compare(name[0] + relation, a, b), a, b)
     if name in ("add", "xor", "or") and flags_of("or", e.version, is_float=False):
@@ -214,7 +215,7 @@ def change_mask(e: Editor) -> None:
     op = e.pick(ShuffleVector, lambda op: not op.type.is_scalable)
     lanes, mask = cast(VectorType, op.left.type).count, list(op.mask)
     if e.choices.chance(0.3):
-        mask = idioms.mask(e, lanes, len(mask))
+        mask = operations.mask(e, lanes, len(mask))
     else:
         at = e.choices.below(len(mask))
         others = (-1, e.choices.below(2 * lanes), (mask[at] + lanes) % (2 * lanes))

@@ -14,8 +14,8 @@ from llconform.reference.ir.model import (
     Value,
 )
 from llconform.reference.ir.verifier.signatures import intrinsic_named
-from llconform.strategies.mutation.constants import is_number
 from llconform.strategies.mutation.editor import Editor
+from llconform.strategies.peepholes.constants import is_number
 
 #: Makes one change. Raises `ModelError` if the function has no place for it.
 Operator: TypeAlias = Callable[[Editor], None]

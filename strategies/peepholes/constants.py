@@ -42,8 +42,10 @@ def is_number(type: Type) -> bool:
 
 
 class Constants:
-    def __init__(self, choices: Choices, operands: Iterable[Value]) -> None:
+    def __init__(self, choices: Choices, operands: Iterable[Value] = ()) -> None:
         self._choices = choices
+        #: How likely a new vector is to have a lane that is poison or `undef`.
+        self.odd_lane_rate = 0.15
         self._integers: list[int] = []
         self._floats: list[ConstantFloat] = []
         for operand in operands:
@@ -60,9 +62,9 @@ class Constants:
         if not isinstance(type, VectorType):
             return self._scalar(type)
         if type.scalable or self._choices.chance(0.6):
-            return self.with_odd_lane(splat(type, self._scalar(type.element)), 0.15)
+            return self.with_odd_lane(splat(type, self._scalar(type.element)), self.odd_lane_rate)
         lanes = [self._scalar(type.element) for _ in range(type.count)]
-        return self.with_odd_lane(aggregate(type, lanes), 0.15)
+        return self.with_odd_lane(aggregate(type, lanes), self.odd_lane_rate)
 
     def exactly(self, type: Type, number: int) -> Constant:
         """An integer, or the bits of a float, in every lane but perhaps a poison one."""
@@ -73,7 +75,20 @@ class Constants:
             if isinstance(scalar, IntType)
             else ConstantFloat(cast(FloatType, scalar), number)
         )
-        return self.with_odd_lane(splat(type, lane), 0.1) if isinstance(type, VectorType) else lane
+        if not isinstance(type, VectorType):
+            return lane
+        return self.with_odd_lane(splat(type, lane), self.odd_lane_rate / 2)
+
+    def note(self, integer: int) -> int:
+        """Later constants may be related to it."""
+        self._integers.append(integer)
+        return integer
+
+    def known(self, scalar: Type) -> list[int]:
+        """All the integers so far, or the bits of the floats of that type."""
+        if isinstance(scalar, IntType):
+            return self._integers
+        return [each.bits for each in self._floats if each.type is scalar]
 
     def indefinite(self, type: Type) -> Constant:
         return Undef(type) if self._choices.chance(0.35) else Poison(type)
@@ -137,9 +152,8 @@ class Constants:
             self._integers.append(integer.signed)
             return integer
         assert isinstance(type, FloatType)
-        known = [each for each in self._floats if each.type is type]
-        if known and choices.chance(0.3):
-            bits = choices.pick(known).bits ^ choices.chance(0.4) << (type.bits - 1)
+        if (known := self.known(type)) and choices.chance(0.3):
+            bits = choices.pick(known) ^ choices.chance(0.4) << (type.bits - 1)
         elif choices.chance(0.75):
             bits = choices.pick(_usual_floats(type))
         else:
