@@ -58,7 +58,7 @@ class Worker:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._collected = time.monotonic()
+        self._collected = time.process_time()
         settings = plan.settings
         self._requirements = settings.requirements()
         self._families = {f.name: (f, each) for f, each in by_family(self._requirements).items()}
@@ -101,9 +101,11 @@ class Worker:
 
     def _collect_garbage(self) -> None:
         """Modules are cyclic, and those that outlive a young collection would pile up."""
-        if time.monotonic() - self._collected > _SECONDS_PER_FULL_COLLECTION:
+        if time.process_time() - self._collected > _SECONDS_PER_FULL_COLLECTION:
             gc.collect()
-            self._collected = time.monotonic()
+            if not gc.get_freeze_count():
+                gc.freeze()  # By now that is mostly code and tables, which never go.
+            self._collected = time.process_time()
 
     def _launch(self, spec: str, is_baseline: bool = False) -> Implementation:
         settings = self.plan.settings
