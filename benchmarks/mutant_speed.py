@@ -5,6 +5,7 @@ LLVM's included. Give a folder, such as LLVM's tests of InstCombine, to measure 
 """
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -27,6 +28,7 @@ from llconform.strategies.mutation.bundles import PREFIX
 from llconform.strategies.mutation.patterns import PATTERNS
 from llconform.suites.requirement import Inconclusive, Mismatch
 from llconform.suites.transforms.mutants import mutant_requirements
+from llconform.workers.worker import _ALLOCATIONS_PER_COLLECTION
 
 TARGET = 20
 SMALL = ("integers", "floats", "vectors")
@@ -79,6 +81,7 @@ def main() -> int:
     sources: dict[str, Make] = {kind: partial(of_patterns, kind) for kind in SMALL}
     if arguments.corpus:
         sources["corpus"] = partial(of_files, sorted(arguments.corpus.rglob("*.ll")))
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)  # As in a campaign's workers.
     rates = {}
     for name, make in sources.items():
         rates[name] = found = rate(llvm, make, arguments.seconds)

@@ -45,7 +45,8 @@ _MOST_COST: Final = 400
 _MUTANTS_PER_FUNCTION: Final = 12
 _FEWEST_MUTANTS: Final = 24
 _OWN_PIPELINE: Final = 0.8
-_PROGRAMS: Final = 0.25
+#: Mutants of a whole program are slow, and wide cases have such programs too.
+_PROGRAMS: Final = 0.12
 #: They are in no list of passes.
 _BUILT_IN: Final = re.compile(r"require|invalidate|verify|default|(thin|fat)?lto(-pre-link)?")
 #: Parts of the code generator, which crash without a target.

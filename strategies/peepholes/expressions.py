@@ -472,7 +472,7 @@ def chain(w: Writer, x: Value, most: int) -> Value:
 def familiar(w: Writer, x: Value) -> Value:
     """One of the `shapes`, of any type."""
     if isinstance(x.type, VectorType) and w.choices.chance(0.6):
-        return Expansion(w, x).across_lanes(w.choices.pick(shapes.VECTORS))
+        return Expansion(w, x).vector_value(w.choices.pick(shapes.VECTORS))
     return _familiar_test(w, x) if w.choices.chance(0.35) else _familiar(w, x)
 
 

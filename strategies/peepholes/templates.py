@@ -78,7 +78,7 @@ _GROUPS: Final = {
     "reduce": operations.REDUCTIONS,
     "freduce": ("vector.reduce.fmin", "vector.reduce.fmax"),
 }
-_FOR_FLOATS: Final = {
+_FLOAT_TWINS: Final = {
     **{name: f"f{name}" for name in ("arith", "extreme", "cmp", "abs", "add", "sub")},
     "divide": "fdiv",
     "ext": "fpext",
@@ -149,15 +149,15 @@ class Expansion:
         self.writer, self.choices, self.type = writer, writer.choices, x.type
         self.bits = x.type.scalar.primitive_bits
         self.named: dict[str, Term] = {"x": x}
-        self._is_on_float_vectors = False
+        self._uses_float_twins = False
         self._operations: dict[str, str] = {}
 
     def value(self, template: str) -> Value:
         return self.typed(self.expand(parse(template)))
 
-    def across_lanes(self, template: str) -> Value:
+    def vector_value(self, template: str) -> Value:
         """One that is written for integers serves for floats too, as far as they have its like."""
-        self._is_on_float_vectors = isinstance(self.type.scalar, FloatType)
+        self._uses_float_twins = isinstance(self.type.scalar, FloatType)
         return self.value(template)
 
     def typed(self, term: Term, type: Type | None = None) -> Value:
@@ -172,8 +172,8 @@ class Expansion:
         name = self.choices.pick(node.alternatives)
         if node.operands:
             name = self._operations.get(name, name)
-            if self._is_on_float_vectors:
-                name = _FOR_FLOATS.get(name, name)
+            if self._uses_float_twins:
+                name = _FLOAT_TWINS.get(name, name)
             name = self.choices.pick(_GROUPS[name]) if name in _GROUPS else name
             self._operations[node.operation_label] = name
             result = self.operation(name, node.operands)
@@ -322,6 +322,10 @@ class Expansion:
                 return operations.class_test(w, a)
             case "abs" | "ctlz" | "cttz":
                 return w.intrinsic(name, a, w.boolean())
+            case "bswap" if bits % 16:
+                return w.intrinsic("bitreverse", a)
+            case "scmp" | "ucmp" if bits == 1:
+                return w.intrinsic(name, a, *rest, result=a.type.with_scalar(I8))
             case "powi" | "ldexp":
                 exponent = w.operand(I32 if name == "powi" else a.type.with_scalar(I32))
                 return w.intrinsic(name, a, exponent)

@@ -16,7 +16,17 @@ from llconform.cases.seeds import Seed
 from llconform.cases.transforms import PIPELINE, Transformation, Transformed
 from llconform.reference.ir.checking import check_text
 from llconform.reference.ir.execution import Verdict
-from llconform.reference.ir.model import FLOAT, I32, I64, ModelError, Module, VectorType
+from llconform.reference.ir.model import (
+    FLOAT,
+    HALF,
+    I1,
+    I8,
+    I32,
+    I64,
+    ModelError,
+    Module,
+    VectorType,
+)
 from llconform.reference.ir.printer import print_module
 from llconform.reference.ir.verifier import verify
 from llconform.strategies.choices import RandomChoices
@@ -30,6 +40,7 @@ from llconform.strategies.mutation.operators import OPERATORS
 from llconform.strategies.mutation.patterns import PATTERNS, Pattern, write_pattern
 from llconform.strategies.mutation.retyping import change_widths
 from llconform.strategies.peepholes import shapes
+from llconform.strategies.peepholes.templates import Expansion
 from llconform.suites.requirement import Mismatch, Vacuous
 from llconform.suites.transforms import mutants as suite
 
@@ -341,6 +352,23 @@ def test_each_template_can_be_written_and_is_valid(templates, type):
         modules = list(filter(None, (written(template, number) for number in range(3))))
         assert modules, template
         assert not any(verify(each, 22) for each in modules), template
+
+
+@pytest.mark.parametrize("type", [I1, I8, VectorType(HALF, 3)], ids=str)
+def test_a_template_is_valid_or_refused_on_any_number(type):
+    """Wide cases use them, and are not verified."""
+    is_vector = isinstance(type, VectorType)
+    for template in shapes.VECTORS if is_vector else shapes.INTEGERS + shapes.INTEGER_TESTS:
+
+        def write(editor, template=template):
+            expansion = Expansion(editor, editor.parameter(type))
+            return (expansion.vector_value if is_vector else expansion.value)(template)
+
+        for number in range(3):
+            with suppress(ModelError):
+                choices, module = RandomChoices(f"{template} {number}"), Module()
+                write_pattern(choices, Pattern(write, 1, ""), module, "f", 22)
+                assert not verify(module, 22), template
 
 
 def test_a_template_shares_what_it_names_and_folds_integers():
