@@ -95,7 +95,7 @@ def test_an_input_that_does_not_fit_is_an_error(arguments):
             "@llvm.x86.unheard.of is not",
         ),
         ("declare i8 @llvm.smax.i8(i8)", "%r = call i8 @llvm.smax.i8(i8 1)", "this form of call"),
-        ("declare i8 @atoi(ptr)", "%r = call i8 @atoi(ptr null)", "what @atoi does"),
+        ("declare i8 @atof(ptr)", "%r = call i8 @atof(ptr null)", "what @atof does"),
         ("", '%r = call i8 asm "nop", "=r"()', "inline assembly"),
     ],
 )

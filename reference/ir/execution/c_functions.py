@@ -96,6 +96,10 @@ def library(signature: str, *names: str) -> Callable[[RuleT], RuleT]:
     return enter
 
 
+def signature_of(name: str) -> str:
+    return _SIGNATURES[name]
+
+
 def _letter(type: Type) -> str:
     letters = {IntType: "i", FloatType: "f", PointerType: "p"}
     return "v" if type is VOID else letters.get(type.__class__, "?")

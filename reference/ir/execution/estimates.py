@@ -14,6 +14,7 @@ from llconform.reference.ir.execution.values import (
     Unknown,
     UnknownKind,
     computed_kind,
+    is_undef,
     known_and_mask,
     moved_kind,
     ones,
@@ -40,11 +41,8 @@ def _low_bits(op: Op, result: int, a: Partial, b: Partial) -> Bits:
 
 def _is_any_sum(op: Op, a: Partial, b: Partial) -> bool:
     """Whether one operand is all `undef`, which makes their sum or difference so too."""
-    every = ones(width(op))
-    is_undef = (
-        isinstance(x, Unknown) and x.kind is UnknownKind.UNDEF and x.mask == every for x in (a, b)
-    )
-    return any(is_undef) and computed_kind((a, b)) is not UnknownKind.POISON
+    has_undef = is_undef(a, width(op)) or is_undef(b, width(op))
+    return has_undef and computed_kind((a, b)) is not UnknownKind.POISON
 
 
 def add(op: Op, a: Partial, b: Partial) -> Bits:

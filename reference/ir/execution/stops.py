@@ -24,6 +24,10 @@ class NotProvided(Undecided):
     """
 
 
+class Declined(Undecided):
+    """The model of a library function does not cover these arguments, and has changed nothing."""
+
+
 class Halt(Stop):
     """A trap, or a call that never returns."""
 

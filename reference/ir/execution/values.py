@@ -106,6 +106,12 @@ def unknown(bits: int, kind: UnknownKind = UnknownKind.FIXED) -> Unknown:
     return Unknown(0, ones(bits), kind)
 
 
+def is_undef(value: Scalar, bits: int) -> bool:
+    """Whether each of its bits is `undef`."""
+    is_kind = isinstance(value, Unknown) and value.kind is UnknownKind.UNDEF
+    return is_kind and cast(Unknown, value).mask == ones(bits)
+
+
 def known_and_mask(value: int | Unknown) -> tuple[int, int]:
     return (value, 0) if isinstance(value, int) else (value.known, value.mask)
 

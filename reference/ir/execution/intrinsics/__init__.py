@@ -1,4 +1,7 @@
-"""One function for each intrinsic that the interpreter knows. Any other leaves a run undecided."""
+"""One function for each intrinsic that the interpreter knows. Any other leaves a run undecided.
+
+`on_demand` loads the modules that are not imported here.
+"""
 
 from llconform.reference.ir.execution.intrinsics import (
     constrained,
@@ -12,7 +15,6 @@ from llconform.reference.ir.execution.intrinsics import (
     transfers,
     varargs,
     vectors,
-    x86,
 )
 
 __all__ = [
@@ -27,5 +29,4 @@ __all__ = [
     "transfers",
     "varargs",
     "vectors",
-    "x86",
 ]

@@ -117,11 +117,14 @@ def fshr(op: Op, high: int, low: int, amount: int) -> Bits:
     return unsigned((high << bits | low) >> amount % bits, bits)
 
 
+def carryless_product(a: int, b: int) -> int:
+    return reduce(operator.xor, (a << bit for bit in range(b.bit_length()) if b >> bit & 1), 0)
+
+
 @scalar_rule("llvm.clmul")
 def clmul(op: Op, a: int, b: int) -> Bits:
     """The low bits of the product without carries."""
-    terms = (a << bit for bit in range(b.bit_length()) if b >> bit & 1)
-    return unsigned(reduce(operator.xor, terms, 0), width(op))
+    return unsigned(carryless_product(a, b), width(op))
 
 
 def clamped(exact: int, bits: int, read: Reading) -> int:

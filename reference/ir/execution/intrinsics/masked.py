@@ -68,11 +68,15 @@ def scattered(
     active: Sequence[bool],
     values: Vector,
     align: int = 1,
+    *,
+    value_at: int = 0,
+    pointer_at: int = 1,
 ) -> Datum:
+    element, type = op.operands[value_at].type.scalar, op.operands[pointer_at].type
     for pointer, is_active, value in zip(pointers, active, values, strict=True):
         if is_active:
-            data = encode(op.operands[0].type.scalar, value, frame.layout)
-            place = access.locate(frame, op.operands[1].type, pointer, len(data), align)
+            data = encode(element, value, frame.layout)
+            place = access.locate(frame, type, pointer, len(data), align)
             access.store(frame, op, place, data)
     return ()
 

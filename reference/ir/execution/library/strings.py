@@ -11,7 +11,7 @@ from llconform.reference.ir.execution.intrinsics import transfers
 from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.memory import Byte
 from llconform.reference.ir.execution.rules import require_known
-from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour
+from llconform.reference.ir.execution.stops import Declined, Undecided, UndefinedBehaviour
 from llconform.reference.ir.execution.values import (
     POISON,
     Bits,
@@ -21,7 +21,8 @@ from llconform.reference.ir.execution.values import (
     UnknownKind,
     ones,
 )
-from llconform.reference.ir.model import Call, Compare
+from llconform.reference.ir.model import Call, Compare, ConstantInt, IntType, ValueAsMetadata
+from llconform.reference.ir.verifier.nodes import module_flags
 
 
 def _read(frame: Frame, op: Call, index: int, pointer: Scalar, size: int) -> list[Byte]:
@@ -32,7 +33,7 @@ def _read(frame: Frame, op: Call, index: int, pointer: Scalar, size: int) -> lis
     )
 
 
-def _write(frame: Frame, op: Call, pointer: Scalar, data: Sequence[Byte], skip: int = 0) -> None:
+def write(frame: Frame, op: Call, pointer: Scalar, data: Sequence[Byte], skip: int = 0) -> None:
     """Store at the call's first argument, or so many bytes after it."""
     if data:
         place = transfers.span(frame, op, 0, pointer, skip + len(data))
@@ -77,7 +78,7 @@ def _character(value: Scalar) -> int:
     return require_known(value, "a character") & 0xFF
 
 
-def _at(pointer: Scalar, offset: int) -> Scalar:
+def moved(pointer: Scalar, offset: int) -> Scalar:
     """Null for an offset of -1."""
     return 0 if offset < 0 else pointer.moved(offset) if isinstance(pointer, Pointer) else pointer
 
@@ -87,6 +88,20 @@ def _at(pointer: Scalar, offset: int) -> Scalar:
 def strlen(frame: Frame, op: Call, text: Scalar, *limit: Scalar) -> Datum:
     """How many bytes come before the terminator."""
     return len(c_string(frame, op, 0, text, *limit)) & ones(op.type.primitive_bits)
+
+
+@library("ip", "wcslen")
+def wcslen(frame: Frame, op: Call, text: Scalar) -> Datum:
+    """The same for wide characters, if the module says how wide they are."""
+    flag = module_flags(frame.machine.program.module).get("wchar_size")
+    if not isinstance(flag, ValueAsMetadata) or not isinstance(flag.value, ConstantInt):
+        raise Declined
+    size, length = flag.value.value, 0
+    align = frame.layout.abi_alignment(IntType(8 * size))
+    access.locate(frame, op.operands[0].type, text, size, align)
+    while any(known_bytes(frame, op, 0, moved(text, length * size), size)):
+        length += 1
+    return length & ones(op.type.primitive_bits)
 
 
 def _ordering(op: Call, left: bytes, right: bytes) -> Bits:
@@ -146,33 +161,33 @@ def bcmp(frame: Frame, op: Call, left: Scalar, right: Scalar, length: Scalar) ->
 @library("ppi", "strchr")
 def strchr(frame: Frame, op: Call, text: Scalar, character: Scalar) -> Datum:
     """The first place of the character, which may be the terminator."""
-    return _at(text, (c_string(frame, op, 0, text) + b"\0").find(_character(character)))
+    return moved(text, (c_string(frame, op, 0, text) + b"\0").find(_character(character)))
 
 
 @library("ppi", "strrchr")
 def strrchr(frame: Frame, op: Call, text: Scalar, character: Scalar) -> Datum:
     """Its last place."""
-    return _at(text, (c_string(frame, op, 0, text) + b"\0").rfind(_character(character)))
+    return moved(text, (c_string(frame, op, 0, text) + b"\0").rfind(_character(character)))
 
 
 @library("ppii", "memchr")
 def memchr(frame: Frame, op: Call, block: Scalar, character: Scalar, length: Scalar) -> Datum:
     """The first place of the byte. Nothing after that is read."""
     byte = _character(character)
-    return _at(block, _until(frame, op, 0, block, byte, _length(length)).find(byte))
+    return moved(block, _until(frame, op, 0, block, byte, _length(length)).find(byte))
 
 
 @library("ppii", "memrchr")
 def memrchr(frame: Frame, op: Call, block: Scalar, character: Scalar, length: Scalar) -> Datum:
     """Its last place."""
     data = known_bytes(frame, op, 0, block, _length(length))
-    return _at(block, data.rfind(_character(character)))
+    return moved(block, data.rfind(_character(character)))
 
 
 @library("ppp", "strstr")
 def strstr(frame: Frame, op: Call, text: Scalar, part: Scalar) -> Datum:
     """The first place of the second string in the first."""
-    return _at(text, c_string(frame, op, 0, text).find(c_string(frame, op, 1, part)))
+    return moved(text, c_string(frame, op, 0, text).find(c_string(frame, op, 1, part)))
 
 
 def _prefix(
@@ -200,10 +215,10 @@ def strcspn(frame: Frame, op: Call, text: Scalar, members: Scalar) -> Datum:
 def strpbrk(frame: Frame, op: Call, text: Scalar, members: Scalar) -> Datum:
     """The first place of any byte of the set."""
     length, whole = _prefix(frame, op, text, members, inside=False)
-    return _at(text, length if length < whole else -1)
+    return moved(text, length if length < whole else -1)
 
 
-def _require_apart(to: Scalar, source: Scalar, size: int) -> None:
+def require_apart(to: Scalar, source: Scalar, size: int) -> None:
     if transfers.overlap(to, source, size):
         raise UndefinedBehaviour("the ranges of a copy overlap")
 
@@ -216,9 +231,9 @@ def stpcpy(frame: Frame, op: Call, to: Scalar, source: Scalar, *limit: Scalar) -
     size = _length(limit[0]) if limit else len(text) + 1
     if size:
         transfers.span(frame, op, 0, to, size)
-    _require_apart(to, source, min(size, len(text) + 1))
-    _write(frame, op, to, text.ljust(size, b"\0"))
-    return _at(to, len(text))
+    require_apart(to, source, min(size, len(text) + 1))
+    write(frame, op, to, text.ljust(size, b"\0"))
+    return moved(to, len(text))
 
 
 @library("ppp", "strcpy")
@@ -234,8 +249,8 @@ def strcpy(frame: Frame, op: Call, to: Scalar, source: Scalar, *limit: Scalar) -
 def strcat(frame: Frame, op: Call, to: Scalar, source: Scalar, *limit: Scalar) -> Datum:
     """Append a string, or so much of it."""
     start, text = len(c_string(frame, op, 0, to)), c_string(frame, op, 1, source, *limit)
-    _require_apart(to, source, start + len(text) + 1)
-    _write(frame, op, to, text + b"\0", start)
+    require_apart(to, source, start + len(text) + 1)
+    write(frame, op, to, text + b"\0", start)
     return to
 
 
@@ -250,7 +265,7 @@ def memcpy(frame: Frame, op: Call, to: Scalar, source: Scalar, length: Bits) -> 
 def mempcpy(frame: Frame, op: Call, to: Scalar, source: Scalar, length: Bits) -> Datum:
     """The same, but gives the end of the copy."""
     transfers.memcpy(frame, op, to, source, length)
-    return _at(to, _length(length))
+    return moved(to, _length(length))
 
 
 @library("pppi", "memmove")
@@ -284,5 +299,5 @@ def memset_pattern16(frame: Frame, op: Call, to: Scalar, pattern: Scalar, length
     """Fill with sixteen bytes, over and over."""
     if size := _length(length):
         transfers.span(frame, op, 0, to, size)
-        _write(frame, op, to, (_read(frame, op, 1, pattern, 16) * (size // 16 + 1))[:size])
+        write(frame, op, to, (_read(frame, op, 1, pattern, 16) * (size // 16 + 1))[:size])
     return ()

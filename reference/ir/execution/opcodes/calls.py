@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Final
 
@@ -16,10 +17,11 @@ from llconform.reference.ir.execution.c_functions import (
 from llconform.reference.ir.execution.fast_math import under_flags
 from llconform.reference.ir.execution.machine import Frame
 from llconform.reference.ir.execution.memory import Life, Storage
+from llconform.reference.ir.execution.on_demand import rule_on_demand
 from llconform.reference.ir.execution.opcodes.constants import is_interposable
 from llconform.reference.ir.execution.outside.calls import call_library, call_outside
 from llconform.reference.ir.execution.rules import require_defined, rule
-from llconform.reference.ir.execution.stops import Undecided, UndefinedBehaviour, Unwind
+from llconform.reference.ir.execution.stops import Declined, Undecided, UndefinedBehaviour, Unwind
 from llconform.reference.ir.execution.values import POISON, Datum, Pointer, filled, mapped, scalars
 from llconform.reference.ir.model import (
     EMPTY_ATTRIBUTE_LIST,
@@ -120,7 +122,8 @@ def _under_flags(frame: Frame, op: CallBase, arguments: Sequence[Datum], result:
 
 def _dispatch(frame: Frame, op: CallBase, callee: Function | str, arguments: list[Datum]) -> Datum:
     if isinstance(callee, Function) and callee.is_intrinsic:
-        meaning = frame.machine.rules.get(intrinsic_name(callee.name))
+        name = intrinsic_name(callee.name)
+        meaning = frame.machine.rules.get(name) or rule_on_demand(name)
         if meaning is None:
             raise Undecided(f"@{callee.name} is not modelled")
         return meaning(frame, op, *arguments)
@@ -157,7 +160,8 @@ def _declared(frame: Frame, op: CallBase, callee: Function, arguments: list[Datu
     perform: Callable[..., Datum] = call_outside
     is_builtin = "builtin" in both or "nobuiltin" not in both
     if is_builtin and (meaning := library_rule(frame, callee)):
-        return apply_attributes(frame, declared.result, op.type, meaning(frame, op, *arguments))
+        with suppress(Declined):
+            return apply_attributes(frame, declared.result, op.type, meaning(frame, op, *arguments))
     if "allockind" in both or (is_library_function(callee) and "noreturn" not in both):
         perform, scope = call_library, None
     else:

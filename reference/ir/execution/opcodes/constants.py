@@ -139,7 +139,9 @@ def _initialize(frame: Frame, variable: GlobalVariable, allocation: Allocation) 
     initializer, type = variable.initializer, variable.value_type
     if variable.externally_initialized and not allocation.shared:
         allocation.initialize(0, [unknown(8) for _ in range(allocation.size)])
-    elif initializer is None or (initializer.is_null and not _has_partial_bytes(frame, type)):
+    elif initializer is None or (
+        initializer.is_null and not _has_open_padding(frame, variable, type)
+    ):
         allocation.initialize(0, bytes(allocation.size))
     elif isinstance(initializer, Poison):
         allocation.initialize(0, [POISON] * allocation.size)
@@ -147,7 +149,11 @@ def _initialize(frame: Frame, variable: GlobalVariable, allocation: Allocation) 
         allocation.initialize(0, encode(type, frame[initializer], frame.layout))
 
 
-def _has_partial_bytes(frame: Frame, type: Type) -> bool:
+def _has_open_padding(frame: Frame, variable: GlobalVariable, type: Type) -> bool:
+    """Whether `zeroinitializer` leaves some bits `undef`, as any other initializer does."""
     if type.is_aggregate:
-        return any(_has_partial_bytes(frame, element) for element in type.subtypes)
-    return frame.layout.size_in_bits(type) % 8 != 0
+        return any(_has_open_padding(frame, variable, element) for element in type.subtypes)
+    layout, lane = frame.layout, type.scalar
+    # LLVM 14 folds a load from the padding after lanes such as `i24` to `undef`.
+    is_packed = lane is not type and layout.store_size(lane) != layout.alloc_size(lane)
+    return layout.size_in_bits(type) % 8 != 0 or (is_packed and variable.is_constant)
