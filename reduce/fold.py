@@ -6,6 +6,7 @@ Candidates are made without regard to the rules of IR, and those that break one 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
+from itertools import takewhile
 from typing import Final, TypeAlias, TypeVar, cast
 
 from msgspec.structs import replace
@@ -50,6 +51,7 @@ _PLAIN: Final[tuple[TypeData, ...]] = (
     *(Int(bits) for bits in (8, 16, 32, 64, 128, 1, 2, 3, 4, 24, 65, 129)),
     *(Float("double"), Float("float")),
 )
+_PLAIN_SOURCES: Final = (Int(8), Int(64))
 
 
 def _parts(operand: Operand) -> list[Operand]:
@@ -89,7 +91,7 @@ def _simpler_terms(operand: Operand) -> Iterator[Term]:
     if (zero := _zero(operand.type)) != value:
         yield zero
     if isinstance(value, Expression):
-        yield from (each.value for each in value.operands if each.type == operand.type)
+        yield from (each.value for each in _descendants(value) if each.type == operand.type)
         yield from ["0x1"] * isinstance(type, IntType)
         yield "undef"
         yield from _simpler_operations(value)
@@ -98,19 +100,39 @@ def _simpler_terms(operand: Operand) -> Iterator[Term]:
             yield from (replaced(value, position, each) for each in _simpler_terms(part))
 
 
+def _descendants(op: Expression) -> Iterator[Operand]:
+    """Its operands first, and then theirs."""
+    yield from op.operands
+    for each in op.operands:
+        if isinstance(each.value, Expression):
+            yield from _descendants(each.value)
+
+
 def _zero(type: TypeData) -> Term:
     if element_count(as_type(type)) is None:
         return "0x0"
     return tuple(_zero(each.type) for each in _parts(Operand(type, "undef")))
 
 
+def _simpler_offsets(op: Expression, source: TypeData) -> Iterator[Expression]:
+    base, *indices = op.operands
+    if len(indices) > 1:
+        yield replace(op, operands=op.operands[:-1])
+    # One step over a plain type stands for any offset, whatever types gave that.
+    for plain in takewhile(lambda each: each != source, _PLAIN_SOURCES):
+        steps = [*indices, Operand(Int(64), "0x1")]
+        yield from (replace(op, source=plain, operands=(base, each)) for each in steps)
+    for part in children(source):
+        # An index into a vector is another matter, and has no meaning unless lanes are bytes.
+        if len(indices) < 2 or not any(isinstance(each, Vector) for each in nested(part)):
+            yield replace(op, source=part)
+
+
 def _simpler_operations(op: Expression) -> Iterator[Expression]:
     """Of the same type."""
     yield from (replace(op, flags=rest) for rest in deletions(op.flags))
-    if op.source and len(op.operands) > 2:
-        yield replace(op, operands=op.operands[:-1])
-    if op.source and op.source != Int(8):
-        yield from (replace(op, source=each) for each in (Int(8), *children(op.source)))
+    if op.source:
+        yield from _simpler_offsets(op, op.source)
     if op.opcode == "shufflevector":
         lanes = (place for place, lane in enumerate(op.indices) if lane)
         yield from (replace(op, indices=replaced(op.indices, place, 0)) for place in lanes)

@@ -42,6 +42,12 @@ def _constant(type: Any, text: object) -> Any:
     return ir.Const(value, "operand", type)
 
 
+def _bits(value: int, type: Any) -> str:
+    """Nothing is cut off: it is for ppci to wrap a result into its type."""
+    is_negative = type.signed and -(1 << type.bits - 1) <= value < 0
+    return hex(unsigned(value, type.bits) if is_negative else value)
+
+
 def _folded(case: InstructionCase) -> Folded:
     folder, results = ConstantFolder(), Folded([])
     source, type = (_type(each, case.opcode) for each in (case.operand_types[0], case.type))
@@ -52,7 +58,7 @@ def _folded(case: InstructionCase) -> Folded:
         else:
             op = ir.Cast(first, "result", type)
         result = folder.eval_const(op) if folder.is_const(op) else None
-        results.results.append(result and hex(unsigned(result.value, type.bits)))
+        results.results.append(result and _bits(result.value, type))
     return results
 
 

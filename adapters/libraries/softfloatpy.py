@@ -56,8 +56,9 @@ def _operand(type: TypeData, opcode: str, text: object) -> object:
 
 def _compare(type: TypeData, predicate: str, a: object, b: object) -> bool:
     less, equal = _function(type, "lt_quiet"), _function(type, "eq")
-    relation = 1 if equal(a, b) else 2 if less(b, a) else 4 if less(a, b) else 8
-    return bool(_RELATIONS[predicate] & relation)
+    # Each of the three is asked, so that no right answer hides a wrong one.
+    relations = equal(a, b) | less(b, a) << 1 | less(a, b) << 2
+    return bool(_RELATIONS[predicate] & (relations or 8))
 
 
 def _result(case: InstructionCase, *operands: object) -> int:

@@ -13,7 +13,7 @@ from llconform.cases.fold.text import Writer
 from llconform.cases.fold.values import Value
 from llconform.cases.gep.types import Int, TypeData, Vector, nested
 from llconform.reference.ir.execution import Verdict
-from llconform.reference.ir.folder.evaluation import Literal
+from llconform.reference.ir.folder.evaluation import Literal, Meaning, meaning_text
 
 
 class Printed(Struct, frozen=True):
@@ -73,9 +73,12 @@ class FoldCase(Case, frozen=True, kw_only=True, omit_defaults=True):
         """Whether the result refines the input's meaning. Raises ValueError if it is malformed."""
         raise NotImplementedError
 
-    def meaning_text(self, index: int) -> str:
+    def meaning(self, index: int) -> Meaning:
         """What the interpreter gives."""
         raise NotImplementedError
+
+    def meaning_text(self, index: int) -> str:
+        return meaning_text(self.meaning(index))
 
     @cached_property
     def folded(self) -> list[Literal | None]:

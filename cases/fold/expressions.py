@@ -8,7 +8,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from llconform.cases.fold.case import FoldCase, Printed
-from llconform.cases.fold.features import features_of_layout, features_of_term, features_of_type
+from llconform.cases.fold.features import (
+    features_of_addresses,
+    features_of_layout,
+    features_of_padding,
+    features_of_term,
+    features_of_type,
+)
 from llconform.cases.fold.text import Writer, is_expressible
 from llconform.cases.fold.values import Expression, Operand, Term, as_constant, as_value, leaves
 from llconform.cases.gep.types import Int, Pointer, TypeData, as_data, as_type
@@ -22,8 +28,9 @@ from llconform.reference.ir.execution import (
     run,
 )
 from llconform.reference.ir.execution.values import scalars
-from llconform.reference.ir.folder.evaluation import Literal, frame_for, meaning_text
+from llconform.reference.ir.folder.evaluation import Literal, Meaning, frame_for, meaning_text
 from llconform.reference.ir.folder.expressions import fold_constant, fold_load
+from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import (
     PTR,
     Block,
@@ -66,6 +73,10 @@ class ModuleCase(FoldCase, frozen=True, kw_only=True):
     @cached_property
     def writer(self) -> Writer:
         return Writer(self.llvm_version, {each.name: each.type for each in self.globals})
+
+    @cached_property
+    def layout(self) -> DataLayout:
+        return DataLayout.parse(self.data_layout, self.llvm_version)
 
     @cached_property
     def _module(self) -> Module:
@@ -117,6 +128,9 @@ class ModuleCase(FoldCase, frozen=True, kw_only=True):
 
     def behaviour(self, index: int) -> Behaviour:
         return run(self._module, self._sources[index].name, version=self.llvm_version)
+
+    def meaning(self, index: int) -> Meaning:
+        return self.behaviour(index).traces[0].result
 
     def meaning_text(self, index: int) -> str:
         trace = self.behaviour(index).traces[0]
@@ -188,7 +202,9 @@ class ExpressionCase(ModuleCase, frozen=True, kw_only=True):
         block.append(Return(self._constant(index)))
 
     def input_features(self, index: int) -> Iterable[str]:
-        found = set(features_of_term(as_type(self.inputs[index].type), self.inputs[index]))
+        root = self.inputs[index]
+        found = {*features_of_term(as_type(root.type), root)}
+        found.update(features_of_addresses(root, self.layout))
         return found | self.outcome_features(index, found)
 
     def census(self) -> Iterable[str]:
@@ -196,7 +212,8 @@ class ExpressionCase(ModuleCase, frozen=True, kw_only=True):
 
     def fold(self) -> list[Literal | None]:
         frame = frame_for(self.data_layout, self.llvm_version)
-        return [fold_constant(frame, self._constant(index)) for index in range(self.count())]
+        roots = map(self._constant, range(self.count()))
+        return [fold_constant(frame, each, is_instruction=True) for each in roots]
 
 
 class LoadCase(ModuleCase, frozen=True, kw_only=True):
@@ -270,6 +287,7 @@ class LoadCase(ModuleCase, frozen=True, kw_only=True):
         for type in (self.type, self.initializer.type):
             yield from features_of_type(as_type(type))
         yield from features_of_term(as_type(self.initializer.type), self.initializer.value)
+        yield from features_of_padding(self.initializer.type, self.layout)
 
     def input_features(self, index: int) -> Iterable[str]:
         return self.outcome_features(index, {"poison"})

@@ -1,14 +1,19 @@
-"""The features of the `fold` suite's cases."""
+"""The features of the `fold` suite's cases.
+
+Some are not among the `FEATURES` that an implementation may lack, and only tell defects apart.
+"""
 
 from collections.abc import Iterator
 from typing import Final
 
 from llconform.cases.fold.opcodes import GROUP_OF, POINTER_OPCODES
-from llconform.cases.fold.values import Expression, Term, leaves
-from llconform.cases.gep.types import as_type
-from llconform.cases.type_features import TYPE_FEATURES, type_features
+from llconform.cases.fold.values import Expression, Term, element_count, leaves
+from llconform.cases.gep.types import TypeData, Vector, as_type, nested
+from llconform.cases.type_features import TYPE_FEATURES, layout_features, type_features
 from llconform.reference.ir.execution import reals
+from llconform.reference.ir.execution.values import space_of
 from llconform.reference.ir.folder.instructions import lanes_straddle
+from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import I1, FloatType, IntType, Type
 from llconform.reference.ir.model.attribute_table import FLOAT_CLASSES
 from llconform.reference.ir.model.opcodes import (
@@ -90,6 +95,9 @@ def features_of_operation(op: Expression) -> Iterator[str]:
     operands = [as_type(each.type) for each in op.operands]
     if op.opcode == "bitcast" and lanes_straddle(operands[0], as_type(op.type)):
         yield "straddling-lanes"
+    if op.opcode in ("extractelement", "insertelement"):
+        is_in_range = (element_count(operands[0]) or 0) >> operands[-1].primitive_bits
+        yield from ["narrow-lane-index"] * bool(is_in_range)
     is_result = as_type(op.type).scalar is I1 and not op.predicate
     yield from ["i1"] * (is_result or any(type.scalar is I1 for type in operands))
     for type in (*operands, as_type(op.type), as_type(op.source or op.type)):
@@ -113,3 +121,27 @@ def features_of_layout(data_layout: str) -> Iterator[str]:
     specifications = set(data_layout.split("-")) - {"", "e"}
     yield from ["big-endian"] * ("E" in specifications)
     yield from ["data-layout"] * bool(specifications - {"E"})
+    yield from {"index-width"}.intersection(layout_features(data_layout))
+
+
+def features_of_addresses(root: Expression, layout: DataLayout) -> Iterator[str]:
+    for type, leaf in leaves(as_type(root.type), root):
+        if not (isinstance(leaf, Expression) and leaf.opcode in ("ptrtoint", "getelementptr")):
+            continue
+        base, *indices = leaf.operands
+        index_bits = layout.index_bits(space_of(as_type(base.type)))
+        if not leaf.source:
+            yield from ["wider-than-index"] * (type.scalar.primitive_bits > index_bits)
+        elif len(indices) > 1:
+            yield from {"padded-lane-type"}.intersection(features_of_padding(leaf.source, layout))
+        if indices and isinstance(base.value, Expression) and base.value.source:
+            is_narrow = as_type(indices[0].type).scalar.primitive_bits < index_bits
+            yield from ["narrow-chained-index"] * is_narrow
+
+
+def features_of_padding(stored: TypeData, layout: DataLayout) -> Iterator[str]:
+    """Where a vector in memory differs from an array of its lanes."""
+    for vector in (as_type(each) for each in nested(stored) if isinstance(each, Vector)):
+        lane = vector.scalar
+        yield from ["padded-lane-type"] * (8 * layout.alloc_size(lane) > layout.size_in_bits(lane))
+        yield from ["padded-vector"] * (layout.alloc_size(vector) > layout.store_size(vector))

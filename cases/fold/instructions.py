@@ -26,7 +26,6 @@ from llconform.reference.ir.folder.evaluation import (
     evaluate,
     frame_for,
     may_replace,
-    meaning_text,
 )
 from llconform.reference.ir.folder.instructions import Folder
 from llconform.reference.ir.model import ConstantExpr, Type
@@ -143,8 +142,8 @@ class InstructionCase(FoldCase, frozen=True, kw_only=True):
             raise ValueError("only an expression or a load may have a result as text")
         return may_replace(self.frame, self.op.type, result, self.meanings[index])
 
-    def meaning_text(self, index: int) -> str:
-        return meaning_text(self.meanings[index])
+    def meaning(self, index: int) -> Meaning:
+        return self.meanings[index]
 
 
 def _converted(convert: Callable[[Type, Value], T], type: Type, column: Sequence[Value]) -> list[T]:

@@ -12,6 +12,7 @@ from llconform.cases.analyses import Analysed
 from llconform.cases.analyses.answers import Demands
 from llconform.cases.analyses.functions import Numbering
 from llconform.cases.exec.values import AnyInput, arguments_of, environment_of
+from llconform.reference.ir.analyses.instructions import name_of
 from llconform.reference.ir.analyses.integers import is_integer
 from llconform.reference.ir.execution import Comparison, Ending, Refinement, Verdict, compare
 from llconform.reference.ir.execution.literals import as_constant
@@ -25,13 +26,7 @@ from llconform.reference.ir.model import (
     Instruction,
 )
 from llconform.suites.analyses.observation import observed
-from llconform.suites.analyses.verdicts import (
-    Malformed,
-    blame_for,
-    numbered,
-    refuted,
-    without_evidence,
-)
+from llconform.suites.analyses.verdicts import Malformed, numbered, refuted, without_evidence
 
 #: Which of the bits that are not demanded get flipped. Flipping all may cancel out, as in `x + x`.
 _PATTERNS: Final = ("1", "01", "10")
@@ -124,5 +119,5 @@ def _explained(
         f"{case.numbering.name(values[number])} are demanded"
         for number in culprits
     )
-    blame = min(map(blame_for, values[culprits[0]].users))
+    blame = min(name_of(cast(Instruction, each)) for each in values[culprits[0]].users)
     return refuted(case, name, claim, input, f"if others are changed, {found.why}", blame)

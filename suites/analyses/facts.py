@@ -5,7 +5,7 @@ A lane that is only partly known refutes a claim only if every number that it ma
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Any, Final, NamedTuple, TypeVar
+from typing import Any, Final, NamedTuple, TypeVar, cast
 
 from llconform.cases.analyses import Analysed, answers
 from llconform.cases.analyses.answers import Claims, Fact
@@ -29,14 +29,9 @@ from llconform.reference.ir.model import (
     Value,
 )
 from llconform.reference.ir.model.attribute_table import FLOAT_CLASSES
+from llconform.suites.analyses.blames import blame_for, float_blame
 from llconform.suites.analyses.observation import Observation, observed
-from llconform.suites.analyses.verdicts import (
-    Malformed,
-    blame_for,
-    numbered,
-    refuted,
-    without_evidence,
-)
+from llconform.suites.analyses.verdicts import Malformed, numbered, refuted, without_evidence
 
 FactT = TypeVar("FactT", bound=Fact)
 _MOST_POSSIBILITIES: Final = 16
@@ -49,6 +44,8 @@ class Test(NamedTuple):
     words: str
     #: None if the lane shows nothing either way.
     holds: Callable[[Any], bool | None]
+    #: What a lane that refutes it adds to the blame.
+    blame: Callable[[Any], str] | None = None
 
 
 #: Takes a fact, the type of a lane, and its width. Gives None if the fact says nothing.
@@ -150,12 +147,16 @@ def float_classes(fact: answers.FloatClassFact, type: Type, bits: int) -> Test |
         has_sign = fact.negative in (None, number >> bits - 1)
         return has_sign and in_classes(type, number, fact.classes)
 
+    def blame(lane: Bits) -> str:
+        number = lane if isinstance(lane, int) else _candidates(cast(Unknown, lane))[0]
+        return float_blame(cast(FloatType, type), cast(int, number), fact.classes)
+
     never = [name for name, bit in _SINGLE_CLASSES.items() if not bit & fact.classes]
     words = [f"is never {', '.join(never)}"] * bool(never)
     words += [f"has a sign bit of {fact.negative:d}"] if fact.negative is not None else []
     if not words or type is PPC_FP128:
         return None
-    return Test(" and ".join(words), _of_numbers(holds))
+    return Test(" and ".join(words), _of_numbers(holds), blame)
 
 
 class _Site(NamedTuple):
@@ -209,12 +210,15 @@ def check_facts(name: str, read: Reading[FactT], case: Analysed, answer: Claims[
             datum = visit.values[value]
             if isinstance(datum, int) and datum in passed:
                 continue
-            verdicts = [test.holds(lane) for lane in _lanes(observation, value, datum)]
+            lanes = list(_lanes(observation, value, datum))
+            verdicts = list(map(test.holds, lanes))
             if False in verdicts:
                 claim = f"{observation.parts.name(value)} {test.words}{_where(observation, site)}"
                 found = f"it is {_shown(observation, value, datum)}"
                 at_fault = f"{name}.{fact.by}" if fact.by else name
-                raise refuted(case, at_fault, claim, visit.input, found, blame_for(value))
+                blame = blame_for(value)
+                blame += f", which {test.blame(lanes[verdicts.index(False)])}" if test.blame else ""
+                raise refuted(case, at_fault, claim, visit.input, found, blame)
             is_tested |= True in verdicts
             if isinstance(datum, int):
                 passed.add(datum)

@@ -8,8 +8,6 @@ from msgspec.structs import replace
 
 from llconform.cases.analyses import Analysed
 from llconform.cases.exec.values import AnyInput, shown
-from llconform.reference.ir.analyses.instructions import name_of
-from llconform.reference.ir.model import Instruction, Value
 from llconform.suites.analyses.observation import observed
 from llconform.suites.requirement import Abstained, Inconclusive, Mismatch
 
@@ -24,10 +22,6 @@ def numbered(parts: Sequence[T], number: int | None, kind: str) -> T:
     if number is None or not 0 <= number < len(parts):
         raise Malformed(f"there is no {kind} {number}")
     return parts[number]
-
-
-def blame_for(value: Value) -> str:
-    return name_of(value) if isinstance(value, Instruction) else "argument"
 
 
 def refuted(

@@ -6,8 +6,9 @@ from typing import Final
 from llconform.cases.fold import FoldCase, Folded, Printed
 from llconform.cases.fold.values import as_literal
 from llconform.cases.gep.types import as_type
-from llconform.reference.ir.execution import POISON, UNDEF, Verdict
-from llconform.reference.ir.folder.evaluation import Literal, lanes_of
+from llconform.reference.ir.execution import Verdict
+from llconform.reference.ir.folder.evaluation import Literal
+from llconform.suites.fold.blames import blame_for
 from llconform.suites.requirement import Declined, Inconclusive, Mismatch, Vacuous
 
 #: A library without poison and `undef` has no constant to give for these.
@@ -43,18 +44,6 @@ def _results(case: FoldCase, answer: Folded) -> Iterator[Literal | Printed | Non
             raise _malformed(case, index, answer, error) from None
 
 
-def _difference(result: Literal | Printed | None, right: Literal | None) -> str:
-    if result is None:
-        return "not folded"
-    if isinstance(result, Printed):
-        return "folded to a wrong expression"
-    found, due = lanes_of(result), [] if right is None else lanes_of(right)
-    # Where the reference's folder is as wrong as the answer, as LLVM is at times, all lanes count.
-    found = [a for a, b in zip(found, due, strict=False) if a != b] or found
-    kind = "poison" if POISON in found else "undef" if UNDEF in found else "a wrong value"
-    return f"folded to {kind}"
-
-
 def _is_a_number_due(case: FoldCase, index: int, expected: Folded) -> bool:
     is_folded = expected.results[index] is not None
     return is_folded and _WITHOUT_A_NUMBER.isdisjoint(case.input_features(index))
@@ -77,7 +66,8 @@ def check_refinement(case: FoldCase, answer: Folded, expected: Folded) -> None:
         except ValueError as error:
             raise _malformed(case, index, answer, error) from None
         if verdict is Verdict.NO:
-            blame, meaning = _difference(result, case.folded[index]), case.meaning_text(index)
+            blame = blame_for(case, index, result, case.folded[index])
+            meaning = case.meaning_text(index)
             raise _mismatch(case, index, blame, f"is {blame}", meaning, answer.results[index])
         if _is_an_expression(result) and _is_a_number_due(case, index, expected):
             declined += 1  # It may be the input, given back.
@@ -100,7 +90,7 @@ def check_sameness(case: FoldCase, answer: Folded, expected: Folded) -> None:
         pairs = zip(_results(case, answer), _results(case, expected), strict=True)
         for index, (result, right) in enumerate(pairs):
             if right is not None and not isinstance(right, Printed) and result != right:
-                blame = _difference(result, right)
+                blame = blame_for(case, index, result, right)
                 message = f"is {blame}, and LLVM's result is another"
                 due, given = expected.results[index], answer.results[index]
                 raise _mismatch(case, index, blame, message, due, given)

@@ -68,6 +68,51 @@ def test_a_finding_has_the_claim_and_the_one_input_that_refutes_it():
     assert (raised.value.witness.inputs, raised.value.blame) == ((("0x6",),), "add")
 
 
+def recurrence(step):
+    loop = f"br label %l; l:; %i = phi i8 [1, %0], [%j, %l]; %j = {step}; %c = icmp eq i8 %i, 1"
+    return function(f"{loop}; br i1 %c, label %l, label %e; e:; ret i8 0")
+
+
+WIDENED = function("%y = fpext half %x to float; ret i8 0", "half %x")
+
+
+@pytest.mark.parametrize(
+    ("text", "claim", "input", "blame"),
+    [
+        (recurrence("lshr i8 %i, 1"), said.Fact(value=2), "0x0", "phi"),
+        (recurrence("and i8 0, %i"), said.Fact(value=2), "0x0", "phi"),
+        (
+            recurrence("shl i8 0, %i"),
+            said.Fact(value=2),
+            "0x0",
+            "phi that is the right operand of its step",
+        ),
+        (GUARDED, said.Fact(value=0), "0x0", "argument"),
+        (
+            GUARDED.replace("%x, 4", "%x, %x"),
+            said.Fact(value=0),
+            "0x0",
+            "argument that is compared with a variable",
+        ),
+        (WIDENED, said.FloatClassFact(value=1, classes=3), "0x1", "fpext, which is normal"),
+        (WIDENED, said.FloatClassFact(value=1, classes=4), "0x7e00", "fpext, which is a NaN"),
+        (
+            WIDENED,
+            said.FloatClassFact(value=1, classes=0x3FF, negative=True),
+            "0x1",
+            "fpext, which has the other sign",
+        ),
+    ],
+)
+def test_the_blame_tells_the_defects_of_one_operation_apart(text, claim, input, blame):
+    name = "float-classes" if isinstance(claim, said.FloatClassFact) else "non-zero"
+    requirement = suite.requirements[f"analyses.generated.{name}"]
+    case = Analysed(text=text, llvm_version=22, entry="f", inputs=((input,),))
+    with pytest.raises(Mismatch) as raised:
+        requirement.check(case, requirement.operation.answer_type([claim]))
+    assert raised.value.blame == blame
+
+
 def test_poison_refutes_only_a_claim_about_poison():
     assert verdict("non-zero", SUM, [said.Fact(value=1)], [255], [0]) == "holds"
     assert verdict("non-zero", SUM, [said.Fact(value=1)], [255]) == "vacuous"

@@ -9,7 +9,7 @@ from typing import Final, cast
 from llconform.reference.ir.execution import POISON, UNDEF
 from llconform.reference.ir.execution.encoding import decode, encode
 from llconform.reference.ir.execution.machine import Frame
-from llconform.reference.ir.folder.evaluation import Literal, as_datum, evaluate
+from llconform.reference.ir.folder.evaluation import Literal, as_datum, evaluate, lanes_of
 from llconform.reference.ir.folder.instructions import Folder, chosen, whole
 from llconform.reference.ir.model import (
     DOUBLE,
@@ -36,8 +36,8 @@ from llconform.reference.ir.model.types import MAX_INT_BITS
 _LARGEST_LOAD: Final = 32
 
 
-def fold_constant(frame: Frame, constant: Value) -> Literal | None:
-    """Operands are folded first."""
+def fold_constant(frame: Frame, constant: Value, *, is_instruction: bool = False) -> Literal | None:
+    """Operands are folded first. An expression may stand for an instruction."""
     type = constant.type
     if isinstance(constant, GlobalValue) or isinstance(type.scalar, PointerType):
         return None
@@ -45,7 +45,14 @@ def fold_constant(frame: Frame, constant: Value) -> Literal | None:
         if constant.opcode == "ptrtoint":
             return _as_number(frame, constant)
         operands = whole([fold_constant(frame, each) for each in constant.operands])
-        return Folder(frame, constant).fold(operands) if isinstance(operands, tuple) else None
+        if not isinstance(operands, tuple):
+            return None
+        result = Folder(frame, constant).fold(operands)
+        if is_instruction or result is None or not any(map(_needs_layout, constant.operands)):
+            return result
+        # The parser has not folded that operand, and may apply a rule such as `lshr 0, X` = 0.
+        # That picks another result only where poison or `undef` leaves a choice.
+        return result if all(isinstance(x, int) for x in lanes_of((result, operands))) else None
     if isinstance(type, (VectorType, ArrayType, StructType)):
         count = len(type.elements) if isinstance(type, StructType) else type.count
         elements = (cast(Constant, constant).element(index) for index in range(count))
@@ -55,6 +62,12 @@ def fold_constant(frame: Frame, constant: Value) -> Literal | None:
     return (
         constant.value if isinstance(constant, ConstantInt) else cast(ConstantFloat, constant).bits
     )
+
+
+def _needs_layout(value: Value) -> bool:
+    if not isinstance(value, ConstantExpr):
+        return False
+    return value.opcode in ("ptrtoint", "bitcast") or any(map(_needs_layout, value.operands))
 
 
 def _as_number(frame: Frame, op: ConstantExpr) -> int | None:

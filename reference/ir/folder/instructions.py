@@ -38,7 +38,7 @@ _IDENTITIES: Final = {
     "fmul": 1,
     "fdiv": 1,
 }
-_COMMUTING: Final = ("add", "mul", "and", "or", "xor", "fadd", "fmul")
+COMMUTING: Final = ("add", "mul", "and", "or", "xor", "fadd", "fmul")
 _DIVISIONS: Final = ("udiv", "sdiv", "urem", "srem")
 _ZERO_FROM_UNDEF: Final = ("zext", "sext", "uitofp", "sitofp")
 _ON_WHOLE_VECTORS: Final = (
@@ -161,11 +161,11 @@ class Folder:
             return None
         (left, right), identity = operands, _IDENTITIES[self.opcode]
         if isinstance(self.type, FloatType):
-            if self.opcode not in _COMMUTING and self.version < 18:
+            if self.opcode not in COMMUTING and self.version < 18:
                 return None
             identity = reals.rounded(self.type, identity and reals.exact(1))
         identity = int(identity) & ones(self.type.primitive_bits)
-        if left == identity and self.opcode in _COMMUTING:
+        if left == identity and self.opcode in COMMUTING:
             return right
         return left if right == identity else None
 
