@@ -64,6 +64,10 @@ class Case(msgspec.Struct, frozen=True, dict=True):
         """
         return self.features()
 
+    def conditions(self) -> frozenset[str]:
+        """What a known failure may require beside features, such as a CPU. They name no defect."""
+        return frozenset()
+
     def census(self) -> Iterable[str]:
         """What reports count to show what was generated: shapes, opcodes and so on."""
         return self.features()

@@ -34,7 +34,7 @@ class Cause(Struct, frozen=True):
     features: frozenset[str]
     error: str = ""
     blame: str = ""
-    #: Of a failing case: its pattern, and its keywords that are too common to be features.
+    #: Of a failing case: its pattern, its conditions, and keywords too common to be features.
     keywords: frozenset[str] = frozenset()
 
     @property

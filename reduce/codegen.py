@@ -87,7 +87,9 @@ def _program_stages(case: Compilation, position: int) -> list[Stage[Compilation]
 def _stages(case: Compilation) -> list[Stage[Compilation]]:
     if not case.is_bundle:
         requests = plain_stage(partial(_simpler_requests, case))
-        return [requests, *_program_stages(case, 0), partial(_fewer_passes, case)]
+        stages, bisection = [requests, *_program_stages(case, 0)], partial(_fewer_passes, case)
+        # Bisecting doubles the work, and tells nothing of a failure that is recognised without.
+        return [LastResort(bisection), *stages] if case.pass_limit is None else [*stages, bisection]
     # None of its parts fails alone, as when one function leaves state behind for the next.
     fewer = [replace(case, programs=rest) for rest in deletions(case.programs) if rest]
     positions = range(len(case.programs)) if len(case.programs) <= _FEW else ()

@@ -4,19 +4,21 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Annotated, Self
+from typing import Annotated, Self, TypeVar
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from llconform.cases.case import Case, effect_name
 from llconform.cases.codegen.callers import with_callers
-from llconform.cases.codegen.program import Program
+from llconform.cases.codegen.conditions import conditions_of
+from llconform.cases.codegen.program import HUGE, Program
 from llconform.cases.codegen.targets import Target, target_of
 from llconform.cases.exec.features import PROGRAM_FEATURES
 from llconform.cases.exec.values import input_comments
 from llconform.reference.ir.printer import print_module
 
+T = TypeVar("T")
 #: A bundle that fails is split so many ways.
 _PARTS = 5
 _LARGE = 2000
@@ -25,6 +27,14 @@ _KINDS = frozenset(
     {"vector", "float", "exotic-float", "wide-integer", "atomic", "call", "external-call"}
     | {"cycle", "switch", "indirectbr", "callbr", "invoke", "padding", "coldcc"}
 )
+
+
+def in_parts(items: Sequence[T]) -> list[Sequence[T]]:
+    """One item has no parts."""
+    step = -(-len(items) // _PARTS)
+    return (
+        [items[start : start + step] for start in range(0, len(items), step)] if items[1:] else []
+    )
 
 
 class Compiled(Struct, frozen=True, omit_defaults=True, dict=True):
@@ -75,9 +85,16 @@ class Compilation(Case, frozen=True, kw_only=True):
         return "" if self.is_bundle else self.programs[0].origin
 
     def parts(self) -> list[Self]:
-        programs, step = self.programs, -(-len(self.programs) // _PARTS)
-        starts = range(0, len(programs) * self.is_bundle, step)
-        return [replace(self, programs=programs[start : start + step]) for start in starts]
+        """Those that have failed before are set apart, as the rest then mostly passes as one."""
+        if not self.is_bundle:
+            self.programs[0].suspect()
+            return []
+        groups: list[Sequence[Program]] = [[each] for each in self.programs if each.is_suspect]
+        if not groups:
+            groups = in_parts(self.programs)
+        elif rest := [each for each in self.programs if not each.is_suspect]:
+            groups.append(rest)
+        return [replace(self, programs=tuple(each)) for each in groups]
 
     def command(self) -> str:
         options = [f"-mtriple={self.triple}", f"-O{self.level}"]
@@ -110,14 +127,21 @@ class Compilation(Case, frozen=True, kw_only=True):
     def features(self) -> frozenset[str]:
         """Neither the CPU nor the level is one, so that one bug has one signature."""
         found = frozenset().union(*(each.features() for each in self.programs))
-        return found.intersection(PROGRAM_FEATURES) if self.is_bundle else found
+        return found.intersection([*PROGRAM_FEATURES, HUGE]) if self.is_bundle else found
+
+    def conditions(self) -> frozenset[str]:
+        target = self.target
+        options = (f"target:{target.name}", f"{target.byte_order}-endian", *self._options())
+        return frozenset(options).union(*(conditions_of(it.shared_module) for it in self.programs))
+
+    def _options(self) -> tuple[str, str]:
+        return f"cpu:{self.cpu or 'default'}", f"level:O{self.level}"
 
     def pattern(self) -> frozenset[str]:
         return self.features() & _KINDS
 
     def census(self) -> Iterable[str]:
-        options = (f"cpu:{self.cpu or 'default'}", f"level:O{self.level}")
-        return {*options, *(name for each in self.programs for name in each.features())}
+        return {*self._options(), *(name for each in self.programs for name in each.features())}
 
     def effects(self, answer: object) -> Iterable[str]:
         for mnemonic in answer.mnemonics if isinstance(answer, Compiled) else ():

@@ -60,6 +60,10 @@ class Target:
     def llvm_versions(self) -> range:
         return range(self.since, _NEVER)
 
+    @property
+    def byte_order(self) -> str:
+        return "big" if self.layout.startswith("E") else "little"
+
     def data_layout(self, version: int) -> str:
         return self.layout.format(i128="-i128:128" * (version >= self.aligns_i128_since))
 

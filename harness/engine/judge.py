@@ -64,7 +64,7 @@ class Failure:
     @cached_property
     def cause(self) -> Cause:
         """With all that the case has, since an entry may go by features or by the pattern."""
-        features, keywords = self.case.features(), self.case.pattern()
+        features, keywords = self.case.features(), self.case.pattern() | self.case.conditions()
         if self.requirement.family.feature_examples:
             keywords |= constructs(self.case)
         cause = self.signature.cause(self.requirement.level)

@@ -9,8 +9,9 @@ from llconform.cases.codegen import COMPILE, Compilation
 from llconform.cases.codegen.targets import chosen_targets
 from llconform.cases.declaration import Support
 from llconform.cases.outcomes import Level
+from llconform.reference.ir.model import Type
 from llconform.strategies.choices import RandomChoices
-from llconform.strategies.codegen import Scope, bundles, seeds
+from llconform.strategies.codegen import Scope, bundles, seeds, tables
 from llconform.suites.codegen import checks
 from llconform.suites.codegen.running.tools import missing_tools
 from llconform.suites.requirement import Family, Profile, Requirement, Suite
@@ -18,10 +19,21 @@ from llconform.suites.requirement import Family, Profile, Requirement, Suite
 suite = Suite("codegen")
 
 #: How many bundles `certify` asks of each target, and the target's share of a campaign.
-_BUNDLES: Final = {"ppc64le": 14, "ppc64": 6, "ppc32": 4, "x86-64": 2, "aarch64": 2, "rv64": 2}
+_BUNDLES: Final = {"ppc64le": 10, "ppc64": 4, "ppc32": 3, "x86-64": 2, "aarch64": 2, "rv64": 2}
 _BUNDLES_OF_MUTANTS: Final = 3
+_USUAL: Final = (*tables.SCALARS, *tables.VECTORS)
+#: The types on which `certify` asks every operation, by target and CPU.
+_TABLES: Final[dict[tuple[str, str], Sequence[Type]]] = {
+    ("ppc64le", "pwr8"): _USUAL,
+    ("ppc64le", "pwr10"): (*_USUAL, *tables.UNUSUAL),
+    ("ppc64", "pwr9"): tables.VECTORS,
+    ("ppc32", "ppc"): tables.SCALARS,
+    ("x86-64", "x86-64"): _USUAL,
+    ("aarch64", "generic"): _USUAL,
+    ("rv64", "generic-rv64"): tables.SCALARS,
+}
 #: A short run gains more from other programs than from other options.
-_FIXED_USES: Final = 2
+_FIXED_USES: Final = 1.5
 _THOROUGH: Final = 10
 
 
@@ -36,16 +48,23 @@ def _fixed(
 def _generated(scope: Scope) -> Family[Compilation]:
     (target,) = scope.targets
     nth = partial(bundles.nth_bundle, scope)
+
+    def fixed(support: Support, profile: Profile) -> Iterator[Compilation]:
+        yield from _fixed(partial(nth, uses=_FIXED_USES), _BUNDLES[target.name], support, profile)
+        for cpu in scope.cpus_of(target, support.releases[0]):
+            types = _TABLES.get((target.name, cpu.name), _USUAL if scope.cpus else ())
+            yield from bundles.whole_tables(target, cpu, support, types)
+
     return Family(
         f"codegen.{target.name}",
         partial(bundles.generate_bundle, scope),
         golden=0,
         drawn=0,
         bulk=0,
-        exhaustive=partial(_fixed, partial(nth, uses=_FIXED_USES), _BUNDLES[target.name]),
-        weight=_BUNDLES[target.name] / 4 + 0.5,
+        exhaustive=fixed,
+        weight=_BUNDLES[target.name] / 3 + 0.4,
         nth=nth,
-        parts=Compilation.parts,
+        parts=tables.parts,
     )
 
 
@@ -65,7 +84,7 @@ def _mutants(scope: Scope) -> Family[Compilation]:
         weight=3,
         mutate=partial(seeds.mutants_of, scope),
         of_seed=partial(seeds.cases_of, scope),
-        parts=Compilation.parts,
+        parts=tables.parts,
     )
 
 

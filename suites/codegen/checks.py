@@ -17,6 +17,7 @@ from llconform.cases.exec.values import shown
 from llconform.cases.messages import without_quotations
 from llconform.reference.ir.layout import DataLayout, DataLayoutError
 from llconform.reference.ir.model import Alloca, GetElementPtr, Type
+from llconform.suites.codegen.emulator_faults import may_be_misemulated
 from llconform.suites.codegen.objects import Undecided
 from llconform.suites.codegen.running.abis import Abi, abi_of
 from llconform.suites.codegen.running.elf import Architecture, Elf, NotElf
@@ -155,10 +156,16 @@ def _run_all(case: Compilation, answer: Compiled, executable: Executable, abi: A
                     if not process.is_waiting:
                         process = running.enter_context(Process(ways[0], executable.path, abi))
                 except Difference as difference:
-                    if not (aspect := _aspect_at_fault(case, run, difference, executable, abi)):
-                        return Judgement(undecided="the fault may be the emulator's")
-                    what = f"@{prefix}{program.entry} on {shown(input)}"
-                    return Judgement(None, _mismatch(case, answer, aspect, what, difference))
+                    aspect = _aspect_at_fault(case, run, difference, executable, abi)
+                    if aspect == "run" and may_be_misemulated(case, program, input):
+                        aspect = None
+                    if aspect:
+                        program.suspect()
+                        what = f"@{prefix}{program.entry} on {shown(input)}"
+                        return Judgement(None, _mismatch(case, answer, aspect, what, difference))
+                    found.undecided = "the fault may be the emulator's"
+                    process.close()
+                    process = running.enter_context(Process(ways[0], executable.path, abi))
             found.decided += is_decided
     return found
 

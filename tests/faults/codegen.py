@@ -88,6 +88,11 @@ def extended(opcode, number):
     return 0xFC0007FE, primary(opcode) | number << 1
 
 
+def vector(number, other):
+    """An instruction of the VX form becomes another."""
+    return fault(0xFC0007FF, primary(4) | number, lambda word: word & ~0x7FF | other)
+
+
 def as_extended(number):
     return lambda word: word & ~0x7FE | number << 1
 
@@ -124,5 +129,12 @@ FAULTS = {
     "condition-fields-not-restored": fault(*extended(31, 144), lambda word: NOP),
     "stack-argument-misplaced": fault(
         0xFC1FFFFF, primary(62) | 1 << 16 | 104, lambda word: word - 8
+    ),
+    "vadduwm-becomes-vadduhm": vector(128, 64),
+    "vaddubm-saturates": vector(0, 512),
+    "vminsh-becomes-vminuh": vector(834, 578),
+    "cnttzd-becomes-cntlzd": fault(*extended(31, 570), as_extended(58)),
+    "xvrdpim-rounds-to-zero": fault(
+        0xFC0007FC, primary(60) | 249 << 2, lambda word: word - (32 << 2)
     ),
 }

@@ -2,6 +2,7 @@
 
 import struct
 import subprocess
+import tempfile
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -23,6 +24,12 @@ OBJECTS: Final = COMMAND + 0x1_0000
 ROOM: Final = 32 << 20
 _SECONDS: Final = 120
 _LINKERS_OWN: Final = frozenset({".TOC.", "_GLOBAL_OFFSET_TABLE_"})
+
+#: Executables by object and script, the latest used last. Starting lld is most of the cost of a
+#: small case, and reduction often comes back to the same code.
+_recent: Final[dict[tuple[bytes, str], bytes]] = {}
+_MOST_KEPT: Final = 128
+_LARGEST_KEPT: Final = 1 << 18
 
 _SCRIPT: Final = """
 PHDRS {{ text PT_LOAD FLAGS(5); data PT_LOAD FLAGS(6); scratch PT_LOAD FLAGS(6); }}
@@ -91,19 +98,30 @@ def link(
         scratch=COMMAND - ROOM,
         size=2 * ROOM,
     )
-    (folder / "case.o").write_bytes(object)
-    (folder / "case.lds").write_text(script)
+    linked = _recent.pop((object, script), None) or _linked(object, script)
+    if len(object) + len(linked) < _LARGEST_KEPT:
+        _recent[object, script] = linked
+        if len(_recent) > _MOST_KEPT:
+            del _recent[next(iter(_recent))]
+    path, elf = folder / "case", Elf(linked)
+    path.write_bytes(linked)
+    path.chmod(0o700)
+    return Executable(path, elf, {elf.defined[name]: name for name in names})
+
+
+def _linked(object: bytes, script: str) -> bytes:
     options = ["--threads=1", "-static", "--no-dependent-libraries", "-T", "case.lds"]
-    command = [str(linker()), *options, "case.o", "-o", "case"]
-    try:
-        done = subprocess.run(
-            command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise CannotTest(f"the linker cannot be run: {error}") from None
+    command = [str(linker()), *options, "case.o", "-o", "-"]
+    with tempfile.TemporaryDirectory(prefix="llconform-") as folder:
+        Path(folder, "case.o").write_bytes(object)
+        Path(folder, "case.lds").write_text(script)
+        try:
+            done = subprocess.run(command, cwd=folder, capture_output=True, timeout=_SECONDS)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise CannotTest(f"the linker cannot be run: {error}") from None
     if done.returncode:
-        if "error: " not in done.stderr or "case.lds" in done.stderr.partition("\n")[0]:
-            raise CannotTest(f"the linker is broken, or too old:\n{done.stderr}")
-        raise DoesNotLink(done.stderr.partition("error: ")[2])
-    elf = Elf((folder / "case").read_bytes())
-    return Executable(folder / "case", elf, {elf.defined[name]: name for name in names})
+        said = done.stderr.decode(errors="replace")
+        if "error: " not in said or "case.lds" in said.partition("\n")[0]:
+            raise CannotTest(f"the linker is broken, or too old:\n{said}")
+        raise DoesNotLink(said.partition("error: ")[2])
+    return done.stdout
