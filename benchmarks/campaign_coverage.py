@@ -85,7 +85,8 @@ def campaign(start: list[str], arguments: list[str], out: Path, seconds: float) 
         while process.poll() is None and processor_seconds(process) < seconds:
             time.sleep(1)
     finally:
-        process.terminate()
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
     if process.wait() not in (0, 1):
         print(f"{out}: the campaign ended with status {process.returncode}")
     with closing(sqlite3.connect(out / "campaign.sqlite")) as database:

@@ -39,6 +39,7 @@ _BRIEF_WORK: Final = 15_000
 _VARIABLE_BYTES_PER_UNIT: Final = 20
 #: For the inputs that the screen leaves open, which may take many runs each.
 _BRIEF_WORK_AFTER_SCREEN: Final = 60_000
+_BRIEF_OPEN_INPUTS: Final = 5
 _BRIEF_FUEL: Final = 6_000
 _BRIEF_PATIENCE: Final = 6
 
@@ -163,7 +164,7 @@ def _screen_briefly(pair: Pair, tally: _Tally) -> bool:
     from llconform.strategies.inputs import screen
 
     try:
-        screened = screen.screen(pair, screen.brief(pair))
+        screened = screen.screen(pair, batch := screen.brief(pair))
     except screen.Unscreenable:
         return False
 
@@ -182,7 +183,18 @@ def _screen_briefly(pair: Pair, tally: _Tally) -> bool:
     judge(islice(screened.suspects, 8))
     judge(islice(screened.doubtful, 4))
     judge(islice(screened.late, 1), Environment(halts=True))
-    judge(islice(chain(screened.doubtful, screened.open), max(0, BRIEF_INPUTS - tally.decided)))
+    if tally.decided < BRIEF_INPUTS:
+        judge(islice(chain(screened.doubtful, screened.open), _BRIEF_OPEN_INPUTS))
+    if tally.decided < BRIEF_INPUTS and (
+        following := next(screened.open, None) or next(screened.doubtful, None)
+    ):
+        # Nearly every input leaves a choice.
+        matched, unmatched = screen.match_choices(pair, batch)
+        judge(
+            islice(chain([following], unmatched), max(_BRIEF_OPEN_INPUTS, BRIEF_INPUTS - matched))
+        )
+        tally.sampled += (more := max(0, matched - tally.decided + tally.vacuous))
+        tally.decided += more
     for index in arguments_used_more(pair):
         judge(with_undef(each, index) for each in islice(screened.defined, 2))
     return True

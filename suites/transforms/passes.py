@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from itertools import zip_longest
-from typing import Any, Final
+from typing import Any, Final, cast
 
 from msgspec import structs
 
@@ -24,8 +24,10 @@ from llconform.cases.transforms.passes import (
     needs_gpu,
     subject_of,
 )
-from llconform.reference.ir.execution import Verdict, refines
+from llconform.reference.ir.execution import Verdict
+from llconform.reference.ir.model import Function
 from llconform.strategies.choices import Choices, RandomChoices
+from llconform.strategies.inputs import Pair
 from llconform.strategies.transforms.batches import BATCH_SIZE, chosen_batch, default_batch
 from llconform.strategies.transforms.compile_only import generate_compile_only
 from llconform.strategies.transforms.generator import Source, nth_module, pick_profile
@@ -138,7 +140,13 @@ def _decidable(case: Transformation) -> Transformation:
 
     Among so few cases, one that no result could pass would leave its requirement untested.
     """
-    found = [refines(each, each) for each in case.behaviours]
+    if not case.inputs:
+        return case
+    # Against a copy: what is not known exactly does refine itself, but no other run.
+    original, copy = (
+        cast(Function, it.get(case.entry)) for it in (case.shared_module, case.module())
+    )
+    found = map(Pair(original, copy, case.llvm_version).judge, case.inputs)
     kept = [at for at, it in enumerate(found) if it.verdict is Verdict.YES and not it.is_vacuous]
     decidable = structs.replace(case, inputs=tuple(case.inputs[at] for at in kept))
     return decidable.remember(case.shared_module, [case.behaviours[at] for at in kept])

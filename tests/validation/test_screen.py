@@ -13,7 +13,7 @@ from llconform.reference.ir.model.opcodes import FLOAT_PREDICATES, INTEGER_PREDI
 from llconform.reference.ir.printer import print_module
 from llconform.strategies import numbers
 from llconform.strategies.choices import RandomChoices
-from llconform.strategies.inputs import Pair, screen
+from llconform.strategies.inputs import Pair, compare_briefly, screen
 from llconform.strategies.inputs.screen.columns import ColumnRun
 from llconform.strategies.inputs.screen.float_kernels import FLOAT_KERNELS
 from llconform.strategies.inputs.screen.kernels import KERNELS
@@ -40,6 +40,8 @@ def intrinsic(name, t):
     }.get(name, f"{t} %a, {t} %b")
     if name in FLOAT_KERNELS and not name.startswith(("llvm.min", "llvm.max", "llvm.copysign")):
         arguments = f"{t} %a"
+    if name.startswith("llvm.fm"):
+        arguments = f"{t} %a, {t} %b, {t} %a"
     return f"call {t} @{name}({arguments})"
 
 
@@ -231,3 +233,37 @@ def test_a_sample_counts_no_input_twice():
     module = module_of("define i3 @f(i3 %a) {\n  ret i3 %a\n}")
     (batch,) = screen.sample(Pair(*module.functions * 2, 22), RandomChoices(1), 1)
     assert len(batch[0].bits) == 9
+
+
+@pytest.mark.parametrize(
+    ("type", "source", "target", "is_right"),
+    [
+        ("i8", "and i8 %a, undef", "and i8 0, 0", True),
+        ("i8", "and i8 undef, 1", "and i8 undef, 3", False),
+        ("half", "fmul nnan nsz half %a, 0.0", "fneg half 0.0", True),
+        ("half", "call half @llvm.fabs(half %z)", "fmul nnan nsz half %a, 0.0", False),
+    ],
+)
+def test_a_choice_of_the_target_must_be_one_of_the_source(type, source, target, is_right):
+    zero = "%z = fmul nnan nsz half %a, 0.0" * (type == "half")
+    module = module_of(
+        "".join(
+            f"define {type} @{name}({type} noundef %a) {{\n{zero}\n%r = {op}\nret {type} %r\n}}\n"
+            for name, op in (("src", source), ("tgt", target))
+        )
+    )
+    pair = Pair(module.get("src"), module.get("tgt"), 22)
+    matched, unmatched = screen.match_choices(pair, screen.brief(pair))
+    assert matched >= 64 or not is_right
+    assert (next(unmatched, None) is None) == is_right
+    assert compare_briefly(pair).verdict is (Verdict.YES if is_right else Verdict.NO)
+
+
+@pytest.mark.parametrize("layout", ["e", "E"])
+def test_lanes_of_uneven_widths_agree_with_the_interpreter(layout):
+    function = module_of(
+        f'target datalayout = "{layout}"\ndefine <3 x i4> @f(<2 x i6> %a) {{\n'
+        "%b = bitcast <2 x i6> %a to <3 x i4>\n"
+        "%r = call <3 x i4> @llvm.vector.reverse(<3 x i4> %b)\nret <3 x i4> %r\n}"
+    ).get("f")
+    assert agreements(function, screen.brief(Pair(function, function, 22)), range(60)) == 60

@@ -70,6 +70,8 @@ _DIVISIONS: Final = ("udiv", "sdiv", "urem", "srem")
 _UNNAMED_LANES_ARE_POISON_SINCE: Final = 17
 #: What an open operand may be in place of zero, so that a target that relies on zero stands out.
 _ARBITRARY: Final = 0xD6E8FEB86659FD93
+#: For each way in which a run can make its choices, the bits of `undef`.
+WAYS: Final = (_ARBITRARY, 0, (1 << 64) - 1)
 
 
 class ExternalCall(NamedTuple):
@@ -84,8 +86,14 @@ class ColumnRun:
     """Where an input is `open`, a choice decides the path, and nothing else here holds for it."""
 
     def __init__(
-        self, function: Function, arguments: Sequence[Values], count: int, version: int
+        self,
+        function: Function,
+        arguments: Sequence[Values],
+        count: int,
+        version: int,
+        way: int = 0,
     ) -> None:
+        self._way = way
         self._count, self._function, self._version = count, function, version
         self.undefined = self.open = np.zeros(count, np.bool_)
         self.result: Values | None = None
@@ -114,7 +122,7 @@ class ColumnRun:
                 raise Unscreenable
             shape = lanes_of(value.type)
             parts = map(value.element, range(shape[0])) if shape else (value,)
-            bits, states = zip(*map(_constant, parts), strict=True)
+            bits, states = zip(*(_constant(each, self._way) for each in parts), strict=True)
             found = self.values[value] = Values(
                 np.array(bits, np.uint64).repeat(self._count).reshape(*shape, -1),
                 np.array(states, np.uint8).repeat(self._count).reshape(*shape, -1),
@@ -156,9 +164,21 @@ class ColumnRun:
                 self._leave(block, op)
             elif isinstance(op, Call):
                 self._call(op)
+            elif op.opcode == "store" and isinstance(op.operands[1], Poison):
+                # InstCombine's mark for code that cannot be reached.
+                if getattr(op, "volatile", False):
+                    raise Unscreenable
+                self._undefined_where(self._active)
             else:
                 lanes_of(op.type)
-                self.values[op] = self._result(op, entering)
+                self.values[op] = self._with_signs(op, self._result(op, entering))
+
+    def _with_signs(self, op: Instruction, result: Values) -> Values:
+        """The other ways make a zero under `nsz` negative, or positive."""
+        if not (self._way and "nsz" in op.flags and op.type.scalar in FLOAT_FORMATS):
+            return result
+        zero = sign_bit(op.type) * np.uint64(self._way - 1)
+        return Values(np.where(magnitude(op.type, result.bits), result.bits, zero), result.state)
 
     def _result(self, op: Instruction, entering: dict[Block, Mask]) -> Values:
         opcode = op.opcode
@@ -182,7 +202,11 @@ class ColumnRun:
                 return _under_flags(op.flags, op.type, Values(bits, state | condition.state))
             case "freeze":
                 is_free = operands[0].state != 0
-                return Values(operands[0].bits, is_free.view(np.uint8) * np.uint8(IS_OPEN))
+                bits = operands[0].bits
+                if self._way:
+                    is_poison = operands[0].state & IS_POISON != 0
+                    bits = np.where(is_poison, np.uint64(WAYS[self._way]) & ones(op.type), bits)
+                return Values(bits, is_free.view(np.uint8) * np.uint8(IS_OPEN))
             case "fptosi" | "fptoui":
                 return _strict(to_integer(op, operands[0].bits), operands)
             case "bitcast":
@@ -233,7 +257,7 @@ class ColumnRun:
             self._pairs[op] = _strict((bits, False), operands), _strict((flag, False), operands)
         else:
             lanes_of(op.type)
-            result = _intrinsic(name, op, operands)
+            result = self._with_signs(op, _intrinsic(name, op, operands))
             self.values[op] = self._kept(op.attributes.result, op.type, result)
 
     def _leave(self, block: Block, op: Instruction) -> None:
@@ -264,7 +288,7 @@ class ColumnRun:
             self.result = either(self._active, returned, self.result) if self.result else returned
 
 
-def _constant(lane: Value | None) -> tuple[int, int]:
+def _constant(lane: Value | None, way: int) -> tuple[int, int]:
     """Its bits and its state."""
     if isinstance(lane, ConstantInt):
         return lane.value, 0
@@ -273,7 +297,7 @@ def _constant(lane: Value | None) -> tuple[int, int]:
     if isinstance(lane, Poison):
         return 0, IS_POISON
     if isinstance(lane, Undef):
-        return _ARBITRARY & int(ones(lane.type)), IS_OPEN
+        return WAYS[way] & int(ones(lane.type)), IS_OPEN
     raise Unscreenable
 
 
@@ -323,6 +347,8 @@ def _strict(outcome: tuple[Any, Any], operands: Sequence[Values], mark: int = IS
 def _intrinsic(name: str, op: Call, operands: Sequence[Values]) -> Values:
     if name in KERNELS:
         return _strict(KERNELS[name](op, *[each.bits for each in operands]), operands)
+    if name.endswith("vector.reverse"):
+        return Values(operands[0].bits[::-1], operands[0].state[::-1])
     step = name.removeprefix("llvm.vector.reduce.")
     if kernel := KERNELS.get(step) or KERNELS.get(f"llvm.{step}"):
         plain = SimpleNamespace(type=op.type, flags=())

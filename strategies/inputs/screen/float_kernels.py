@@ -117,6 +117,17 @@ def _ldexp(op: Instruction, a: Column, exponent: Column) -> Outcome:
     return _rounded(op, np.ldexp(floats(op.type, a).astype(np.float64), power))
 
 
+def _multiply_add(op: Instruction, a: Column, b: Column, c: Column) -> Outcome:
+    """Sure only where the product is exact, so that it is the same fused or not."""
+    x, y, z = (floats(op.type, each) for each in (a, b, c))
+    product, is_exact = x * y, np.ones(a.shape, np.bool_)
+    if op.type.scalar is DOUBLE:  # The product of two floats is exact as a double.
+        is_exact = (x.astype(np.float32) == x) & (y.astype(np.float32) == y)
+    is_exact &= x.astype(np.float64) * y == product
+    bits, is_open = _rounded(op, product + z)
+    return bits, is_open | ~is_exact
+
+
 def _copysign(op: Instruction, a: Column, b: Column) -> Outcome:
     return magnitude(op.type, a) | b & sign_bit(op.type), False
 
@@ -154,6 +165,7 @@ FLOAT_KERNELS: Final[dict[str, Kernel]] = {
     },
     "fneg": lambda op, a: (a ^ sign_bit(op.type), False),
     "llvm.fabs": lambda op, a: (magnitude(op.type, a), False),
+    **dict.fromkeys(("llvm.fma", "llvm.fmuladd"), _multiply_add),
     "llvm.ldexp": _ldexp,
     "llvm.copysign": _copysign,
     "fcmp": _fcmp,

@@ -1,14 +1,14 @@
 """The operations that move values between lanes."""
 
 from collections.abc import Sequence
+from math import gcd
 
 import numpy as np
 
 from llconform.reference.ir.model import Instruction, ShuffleVector
-from llconform.strategies.inputs.screen.kernels import ones, width
+from llconform.strategies.inputs.screen.kernels import Column, width
 from llconform.strategies.inputs.screen.values import (
     IS_POISON,
-    Unscreenable,
     Values,
     either,
     lanes_of,
@@ -40,18 +40,20 @@ def shufflevector(op: ShuffleVector, operands: Sequence[Values], unnamed: int) -
 
 
 def bitcast(op: Instruction, value: Values, *, is_big_endian: bool) -> Values:
+    """Lanes are split into pieces whose width divides both, and joined again."""
     old, new = width(op.operands[0].type), width(op.type)
-    parts, remainder = divmod(max(old, new), min(old, new))
-    if remainder:
-        raise Unscreenable
-    count = value.bits.shape[-1]
-    shifts = (np.arange(parts, dtype=np.uint64) * np.uint64(min(old, new)))[:, None]
-    shifts = shifts[::-1] if is_big_endian else shifts
-    if new > old:
-        bits = np.bitwise_or.reduce(value.bits.reshape(-1, parts, count) << shifts, axis=1)
-        state = np.bitwise_or.reduce(value.state.reshape(-1, parts, count), axis=1)
-    else:
-        bits = value.bits.reshape(-1, 1, count) >> shifts & ones(op.type)
-        state = value.state.reshape(-1, count).repeat(parts, axis=0)
+    piece, count = gcd(old, new), value.bits.shape[-1]
+
+    def shifts(bits: int) -> Column:
+        ascending = np.arange(0, bits, piece, dtype=np.uint64)[:, None]
+        return ascending[::-1] if is_big_endian else ascending
+
+    bits, state = value
+    if old > piece:
+        bits = bits.reshape(-1, 1, count) >> shifts(old) & np.uint64((1 << piece) - 1)
+        state = state.reshape(-1, count).repeat(old // piece, axis=0)
+    if new > piece:
+        bits = np.bitwise_or.reduce(bits.reshape(-1, new // piece, count) << shifts(new), axis=1)
+        state = np.bitwise_or.reduce(state.reshape(-1, new // piece, count), axis=1)
     shape = (*lanes_of(op.type), count)
     return Values(bits.reshape(shape), state.reshape(shape))
