@@ -24,7 +24,6 @@ from llconform.reference.ir.model import (
     FP128,
     HALF,
     I1,
-    I8,
     I32,
     VOID,
     AtomicRMW,

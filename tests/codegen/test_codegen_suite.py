@@ -35,7 +35,7 @@ def support(version=22):
 
 @pytest.mark.parametrize(("name", "version"), [("ppc32", 14), ("aarch64", 22)])
 def test_a_bundle_is_one_valid_module_of_its_parts(name, version):
-    case = bundles.nth_bundle(Scope((TARGETS[name],)), support(version), 1, 0)
+    case = bundles.nth_bundle(Scope((TARGETS[name],)), support(version), 1, -1)
     module = check_text(case.ir(), version).module
     assert module.get(f"p{bundles.BUNDLE - 1}.llconform.caller")
     assert tuple(each for part in case.parts() for each in part.programs) == case.programs
