@@ -17,6 +17,8 @@ def _keeps_preconditions(case: Transformation, simpler: Transformation) -> bool:
     refused -= {op.opcode for op in before.instructions()}
     if any(op.opcode in refused for op in after.instructions()):
         return False
+    if case.inputs and simpler.may_reorder_floats() > case.may_reorder_floats():
+        return False
     is_same_target = (before.triple, before.data_layout) == (after.triple, after.data_layout)
     return is_same_target or not needs_target(case.pipeline)
 
@@ -27,7 +29,8 @@ def _stages(case: Transformation) -> list[Stage[Transformation]]:
         if case.inputs:
             yield replace(case, inputs=()).holding(case.shared_module)
         for fewer in deletions(case.options):
-            yield replace(case, options=tuple(fewer)).holding(case.shared_module)
+            simpler = replace(case, options=tuple(fewer)).holding(case.shared_module)
+            yield from [simpler] * _keeps_preconditions(case, simpler)
         row = PASSES.get(case.subject())
         if "loop-mssa(" in case.pipeline and row and "loop" in row.adaptors.split():
             pipeline = case.pipeline.replace("loop-mssa(", "loop(")

@@ -126,3 +126,5 @@ _TUNING: Final = """
 """
 #: None of these names a file, or lets a pass assume what the module does not say.
 TUNING: Final = frozenset(_TUNING.split())
+#: Without it, a forced vector width lets the vectoriser reorder float arithmetic.
+IN_ORDER: Final = "-hints-allow-reordering=false"

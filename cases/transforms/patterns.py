@@ -26,7 +26,11 @@ _CLASSES: Final = {
     "integer-to-float": r"[us]itofp",
     "float-to-integer": r"fpto[us]i",
     "memory-copy": r"llvm\.mem(cpy|move).*",
+    "x86-permutation": r"llvm\.x86\..*(perm|pshuf).*",
+    "x86-shift": r"llvm\.x86\..*\.ps(ll|r[la]).*",
 }
+#: The extension, and the types and sizes, in the name of a target's intrinsic.
+_OF_A_TARGET: Final = re.compile(r"(llvm\.x86)(?:\.\w+(?=\.[a-z]))?(?:\.mask)?(\.[a-z0-9]+).*")
 #: Types and predicates, which vary among the cases of one defect, and what other features imply.
 _INCIDENTAL: Final = frozenset(
     (
@@ -41,7 +45,8 @@ _INCIDENTAL: Final = frozenset(
 @cache
 def class_of(operation: str) -> str:
     """Of an opcode, or of an intrinsic's name without its types."""
-    return next((name for name, row in _CLASSES.items() if re.fullmatch(row, operation)), operation)
+    named = (name for name, row in _CLASSES.items() if re.fullmatch(row, operation))
+    return next(named, None) or _OF_A_TARGET.sub(r"\1\2", operation)
 
 
 def pattern_of(features: Iterable[str]) -> frozenset[str]:

@@ -15,13 +15,14 @@ from llconform.cases.exec import features as programs
 from llconform.cases.exec.values import input_comments
 from llconform.cases.ir_text.tokens import without_comments
 from llconform.cases.transforms.features import features_of
-from llconform.cases.transforms.opt_flags import TUNING
+from llconform.cases.transforms.opt_flags import IN_ORDER, TUNING
 from llconform.cases.transforms.passes import subject_of
 from llconform.cases.transforms.patterns import pattern_of
 from llconform.reference.ir.checking import Acceptance, Checked, check_text
 from llconform.reference.ir.execution import Behaviour
 
 _DEFINITION = re.compile(r"^@.*|^define .*\n(?:(?!\}).*\n)*", re.MULTILINE)
+_FLOAT_ARITHMETIC = re.compile(r"= f(add|sub|mul) |@llvm\.fmuladd")
 _GROUP = re.compile(r" #\d+")
 #: What is cached about a case and does not depend on its pipeline.
 _SHARED = ("shared_module", "behaviours", "_features")
@@ -101,6 +102,13 @@ class Transformation(Runnable, frozen=True, kw_only=True):
                 checked = check_text(answer.text, self.result_version)
             self.memo["result"] = answer.text, checked
         return cast(Checked, checked)
+
+    def may_reorder_floats(self) -> bool:
+        """A forced vector width lets the loop vectoriser do so, without any fast-math flag."""
+        is_forced = "llvm.loop.vectorize" in self.text or "-force-vector" in "".join(self.options)
+        may_reorder = is_forced and IN_ORDER not in self.options
+        vectorises = "loop-vectorize" in self.pipeline or "<O" in self.pipeline
+        return may_reorder and vectorises and bool(_FLOAT_ARITHMETIC.search(self.text))
 
     def subject(self) -> str:
         return subject_of(self.pipeline)

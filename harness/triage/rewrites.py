@@ -9,6 +9,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from llconform.cases.transforms import Transformation, Transformed
+from llconform.cases.transforms.pipeline_syntax import bare_name
 from llconform.engine.judge import Failure
 from llconform.engine.probe import Probe
 from llconform.reference.ir.execution import Refinement, Verdict
@@ -27,6 +28,8 @@ from llconform.triage.passes import with_result
 #: In instructions. A larger case has too many changes to tell which one matters.
 _LARGEST: Final = {True: 150, False: 20}
 _NO_LIMIT: Final = 10**9
+#: They merge instructions that are alike with the same code, whatever the opcode and the flag.
+_MERGING: Final = frozenset(("newgvn", "gvn-hoist", "gvn-sink", "early-cse", "mldst-motion"))
 #: They say how values are passed, and claim nothing.
 _OF_THE_ABI: Final = frozenset(
     ("byval", "byref", "sret", "inalloca", "preallocated", "elementtype", "immarg", "nest")
@@ -46,6 +49,8 @@ def with_rewrite(failure: Failure, probe: Probe, is_shrunk: bool) -> Failure:
     # InstCombine infers in many rewrites, and other passes in one analysis for each claim.
     if case.subject() != "instcombine" and _is_inferred(claim, before, after):
         return dataclasses.replace(failure, blame=f"wrong {claim}", is_patternless=True)
+    if claim in _flags(after.shared_module) and bare_name(case.subject()) in _MERGING:
+        return dataclasses.replace(failure, blame="wrong flag", is_patternless=True)
     rewrite = rewrite_between(before.shared_module, after.shared_module, case.entry)
     blame = ", ".join(filter(None, (rewrite, claim and f"wrong {claim}"))) or _kind(difference)
     # What earlier rewrites make of a case varies less than the case does.
@@ -122,7 +127,11 @@ def _without(module: Module, claims: Collection[str]) -> Module:
 def _is_inferred(claim: str, before: Transformation, after: Transformation) -> bool:
     """Whether it is an attribute or metadata, of which the result has more."""
     old, new = (Counter(_claims(each.shared_module))[claim] for each in (before, after))
-    return new > old and not any(claim in op.flags for op in after.shared_module.instructions())
+    return new > old and claim not in _flags(after.shared_module)
+
+
+def _flags(module: Module) -> set[str]:
+    return {flag for op in module.instructions() for flag in op.flags}
 
 
 def _false_claim(before: Transformation, after: Transformation) -> str:

@@ -9,12 +9,14 @@ from functools import partial
 from typing import Any, Final, TypeGuard, cast
 
 from llconform.cases.exec.values import AnyInput, Buffer
+from llconform.cases.transforms import Transformation
 from llconform.reduce.ir import control_flow, signatures, values
 from llconform.reduce.ir.complexity import LARGE
 from llconform.reduce.ir.edits import Draft, Original
 from llconform.reduce.ir.extracts import Drafts
 from llconform.reduce.ir.inputs import rearranged
 from llconform.reference.ir import model as ir
+from llconform.reference.ir.execution import POISON
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model.cloning import clone_instruction
 
@@ -75,6 +77,22 @@ def _as_buffer(original: Original, old: ir.Named, buffer: Buffer) -> Draft:
     else:
         values.remove_instruction(cast(ir.Instruction, object))
     return Draft(original.printed(module), rearranged(cast(AnyInput, original.input), sources))
+
+
+def arguments_for_poison(original: Original) -> Drafts:
+    """How poison is made is often no part of a pass's fault. Only the kit runs such a case."""
+    entry = original.entry
+    if entry and not entry.use_count and isinstance(original.case, Transformation):
+        for op in entry.instructions() if original.case.size() <= LARGE else ():
+            samples = original.observations.samples.get(op.id)
+            if samples and op.use_count and all(each.result is POISON for each in samples):
+                yield partial(_as_poison, original, op)
+
+
+def _as_poison(original: Original, op: ir.Instruction) -> Draft:
+    text = original.with_parts([op], lambda it: signatures.become_parameter(it[0]), sweep=True).text
+    sources = [*range(len(cast(ir.Function, original.entry).arguments)), "poison"]
+    return Draft(text, rearranged(cast(AnyInput, original.input), sources))
 
 
 def other_entries(original: Original) -> Drafts:

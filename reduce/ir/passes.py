@@ -202,6 +202,7 @@ PASSES: Final[tuple[Pass, ...]] = (
 )
 #: The last resorts, as they change the features by which a failure may be known.
 CONVERSIONS: Final[tuple[Pass, ...]] = (
+    from_drafts(conversions.arguments_for_poison),
     from_drafts(retyping.other_types),
     from_drafts(retyping.instructions_on_boundary_values),
     from_drafts(conversions.other_entries),

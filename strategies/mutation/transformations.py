@@ -12,7 +12,7 @@ from msgspec.structs import replace as amended
 from llconform.cases.declaration import Support
 from llconform.cases.seeds import Seed
 from llconform.cases.transforms import Transformation
-from llconform.cases.transforms.opt_flags import non_refining_pass
+from llconform.cases.transforms.opt_flags import IN_ORDER, non_refining_pass
 from llconform.cases.transforms.passes import (
     GPU_TRIPLE,
     LEVELS,
@@ -37,8 +37,6 @@ from llconform.strategies.mutation.pieces import ANY_PATTERN, pick_file, pick_fu
 from llconform.strategies.transforms import generate_for_pipeline
 from llconform.strategies.transforms.targets import GPU_LAYOUT, Target, targets_of
 
-#: Without it, a forced vector width lets the vectoriser reorder float arithmetic.
-IN_ORDER: Final = "-hints-allow-reordering=false"
 MOST_FUNCTIONS: Final = 48
 #: So that any bundle takes about as long to check, and weights are shares of the time.
 _MOST_COST: Final = 400

@@ -33,7 +33,6 @@ from llconform.suites.transforms import checks
 _FIXED_PASSES: Final = 2
 _FIXED_FUNCTIONS: Final = 24
 _LAYOUT: Final = re.compile(r'^target datalayout = "(.*)"', re.MULTILINE)
-_FLOAT_ARITHMETIC: Final = re.compile(r"= f(add|sub|mul) |@llvm\.fmuladd")
 
 
 class _Changes(NamedTuple):
@@ -84,12 +83,8 @@ def _under_layout_of(answer: Transformed, case: Transformation) -> Transformatio
 
 
 def _may_change_meaning(case: Transformation) -> bool:
-    if non_refining_pass(case.pipeline) or "atomic-expand" in case.pipeline:
-        return True
-    is_forced = "llvm.loop.vectorize" in case.text or "-force-vector" in "".join(case.options)
-    may_reorder = is_forced and transformations.IN_ORDER not in case.options
-    vectorises = "loop-vectorize" in case.pipeline or "<O" in case.pipeline
-    return may_reorder and vectorises and bool(_FLOAT_ARITHMETIC.search(case.text))
+    is_lax = bool(non_refining_pass(case.pipeline)) or "atomic-expand" in case.pipeline
+    return is_lax or case.may_reorder_floats()
 
 
 def _refines(case: Transformation, answer: Transformed, *, is_chosen: bool) -> None:

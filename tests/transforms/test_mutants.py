@@ -14,6 +14,8 @@ from msgspec.structs import replace
 from llconform.cases.declaration import Declaration, Support
 from llconform.cases.seeds import Seed
 from llconform.cases.transforms import PIPELINE, Transformation, Transformed
+from llconform.cases.transforms.opt_flags import IN_ORDER
+from llconform.reduce.cases import minimise
 from llconform.reference.ir.checking import check_text
 from llconform.reference.ir.execution import Verdict
 from llconform.reference.ir.model import (
@@ -280,7 +282,20 @@ def test_floats_that_a_forced_width_may_reorder_are_not_judged():
     with pytest.raises(Vacuous):
         REFINES(case, answer)
     with pytest.raises(Mismatch):
-        REFINES(replace(case, options=(*case.options, transformations.IN_ORDER)), answer)
+        REFINES(replace(case, options=(*case.options, IN_ORDER)), answer)
+
+
+def test_reduction_does_not_allow_floats_to_be_reordered():
+    text = "define half @main(half %x) {\n  %r = fadd half %x, 1.0\n  ret half %r\n}\n"
+    options = ("-force-vector-width=4", "-slp-threshold=1", IN_ORDER)
+    case = Transformation(
+        text=text, llvm_version=22, inputs=(("0x0",),), pipeline="loop-vectorize", options=options
+    )
+
+    def fails(each):
+        return bool(each.inputs) and "fadd" in each.text and options[0] in each.options
+
+    assert minimise(case, fails).options == (options[0], IN_ORDER)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """A failure is put down to one pass and one rewrite, and a bundle's to its parts."""
 
+import re
+
 import pytest
 from msgspec.structs import replace
 from planted import faults_of
@@ -9,6 +11,7 @@ from llconform.adapters.in_process import InProcess
 from llconform.adapters.launch import launch
 from llconform.cases.findings import Origin
 from llconform.cases.transforms import EXPAND, PIPELINE, Transformation, Transformed
+from llconform.cases.transforms.patterns import class_of
 from llconform.cases.transforms.pipeline_syntax import passes_of
 from llconform.commands.write_known import entry_for
 from llconform.engine.family_run import FamilyRun
@@ -139,3 +142,47 @@ def test_llvm_spells_out_a_level_and_keeps_options_to_their_case(llvm):
             assert "add" in result(case, rewrites=0)
             assert "mul" in result(case, rewrites=1)
             assert "shl" in result(case)
+
+
+def test_how_poison_is_made_is_no_part_of_a_finding():
+    class Unfreezing(Adapter):
+        @answers(PIPELINE)
+        def run(self, case):
+            return Transformed(re.sub(r"freeze (i\d+) (\S+)", r"xor \1 \2, 0", case.text))
+
+    sources = ("add nuw i8 %x, %y", "shl i8 %x, %y", "udiv exact i8 %x, %y")
+    cases = [case_of(f"%a = {each}\n%b = freeze i8 %a\nret i8 %b", "unfreeze") for each in sources]
+    signatures = set()
+    for case in cases:
+        run = FamilyRun([REFINES], InProcess(Unfreezing()), Oracle(), Triage())
+        run.feed(CaseSource([case], Origin.GENERATED))
+        signatures |= {each.signature for each in run.result().findings}
+    assert [each.features for each in signatures] == [("freeze",)]
+
+
+def test_a_pass_that_merges_instructions_has_one_finding_for_all_flags():
+    class Flagging(Adapter):
+        @answers(PIPELINE)
+        def run(self, case):
+            text = case.text.replace("= add i", "= add nsw i").replace("= or i", "= or disjoint i")
+            return Transformed(text)
+
+    for pipeline, count in (("newgvn", 1), ("reassociate", 2)):
+        cases = [case_of(f"%a = {op} i8 %x, %x\nret i8 %a", pipeline) for op in ("add", "or")]
+        run = FamilyRun([REFINES], InProcess(Flagging()), Oracle(), Triage())
+        run.feed(CaseSource(cases, Origin.GENERATED))
+        assert len(run.result().findings) == count
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_alike"),
+    [
+        ("avx2.permd", "avx512.permvar.hi.256", True),
+        ("sse2.packsswb.128", "avx512.packsswb.512", True),
+        ("sse2.psrai.d", "avx2.psllv.q", True),
+        ("bmi.pdep.32", "bmi.pext.32", False),
+        ("avx2.permd", "avx2.psllv.q", False),
+    ],
+)
+def test_sizes_and_extensions_of_an_x86_intrinsic_are_one_class(one, other, is_alike):
+    assert (class_of(f"llvm.x86.{one}") == class_of(f"llvm.x86.{other}")) == is_alike

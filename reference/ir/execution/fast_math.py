@@ -131,6 +131,30 @@ def flagged(lane_rule: LaneRule) -> LaneRule:
     return apply
 
 
+def settles_sign(lane_rule: LaneRule, deciding: slice) -> LaneRule:
+    """For a flagged rule whose result's sign is clear, or that of some operands.
+
+    Up to LLVM 22, `nsz` is said to free the sign of any zero result. The wording of LLVM 23, which
+    is meant to clarify that, leaves no choice if those operands agree. So no verdict rests on it.
+    """
+
+    def apply(op: Op, *operands: Scalar) -> Scalar:
+        value = lane_rule(op, *operands)
+        if "nsz" not in op.flags or not isinstance(value, Choice):
+            return value
+        type, sign = result_format(op), reals.sign_bit(result_format(op))
+        sources = [known_and_mask(cast(Bits, each)) for each in operands[deciding]]
+        signs = {known & sign for known, _ in sources} or {0}
+        is_open = any(mask & sign for _, mask in sources) or len(signs) > 1
+        # A lone zero that gives the sign may itself be flipped.
+        is_open |= len(sources) == 1 and not sources[0][0] & ~sign
+        if is_open or type is PPC_FP128 or (value.known, value.mask) != (0, sign):
+            return value
+        return Choice(0, sign, value.kind, tuple(signs), is_complete=False)
+
+    return apply
+
+
 def numeric(known_rule: Callable[..., Scalar], *, can_poison: bool = False) -> LaneRule:
     """Like `strict`, for a rule that treats all quiet NaNs alike and needs IEEE encodings."""
 
@@ -245,11 +269,12 @@ def with_sign(type: FloatType, value: Bits, source: Bits, *, inverted: bool = Fa
     return cast(Bits, over_options(each, (value, source), cover, type.bits))
 
 
-def sign_rule(name: str) -> Callable[[LaneRule], LaneRule]:
+def sign_rule(name: str, deciding: slice | None = None) -> Callable[[LaneRule], LaneRule]:
     """Enter a function of the instruction and scalars that only moves sign bits."""
 
     def enter(function: LaneRule) -> LaneRule:
-        RULES[name] = lanewise(flagged(function))
+        plain = flagged(function)
+        RULES[name] = lanewise(plain if deciding is None else settles_sign(plain, deciding))
         return function
 
     return enter

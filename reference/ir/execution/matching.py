@@ -68,6 +68,12 @@ def _whether(holds: bool) -> Verdict:
     return Verdict.YES if holds else Verdict.NO
 
 
+def _change(new: Scalar, old: Scalar) -> str:
+    if isinstance(new, Unknown) and isinstance(old, Unknown) and new.mask != old.mask:
+        return f"is {new.with_bits()}, and was {old.with_bits()}"
+    return f"is {new!r}, and was {old!r}"
+
+
 class Matcher:
     """Compares what two traces show, in the order in which they show it."""
 
@@ -98,8 +104,12 @@ class Matcher:
         new_scalars, old_scalars = list(scalars(new)), list(scalars(old))
         if len(new_scalars) != len(old_scalars):
             yield Refinement(Verdict.INCONCLUSIVE, aspect, f"{what} has another type")
-        elif (verdict := _all(map(self.scalar, new_scalars, old_scalars))) is not Verdict.YES:
-            yield Refinement(verdict, aspect, f"{what} is {new!r}, and was {old!r}")
+            return
+        verdicts = list(map(self.scalar, new_scalars, old_scalars))
+        if (verdict := _all(verdicts)) is not Verdict.YES:
+            at = verdicts.index(verdict)
+            what = f"element {at} of {what}" if isinstance(new, tuple) else what
+            yield Refinement(verdict, aspect, f"{what} {_change(new_scalars[at], old_scalars[at])}")
 
     def memory(
         self,

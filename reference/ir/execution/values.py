@@ -46,6 +46,9 @@ class UnknownKind(IntEnum):
     POISON = 3
 
 
+_KIND_NAMES: Final = ("unknown", "undef", "perhaps undef", "perhaps poison")
+
+
 @dataclass(slots=True, eq=False)
 class Unknown:
     """The bits in `mask` are not known, and are zero in `known`."""
@@ -55,10 +58,12 @@ class Unknown:
     kind: UnknownKind
 
     def __repr__(self) -> str:
-        word = ("unknown", "undef", "perhaps undef", "perhaps poison")[self.kind]
         if not self.known and not self.mask & (self.mask + 1) and self.mask.bit_length() % 8 == 0:
-            return word
-        return f"{word} ({self.known:#x} outside the bits {self.mask:#x})"
+            return _KIND_NAMES[self.kind]
+        return self.with_bits()
+
+    def with_bits(self) -> str:
+        return f"{_KIND_NAMES[self.kind]} ({self.known:#x} outside the bits {self.mask:#x})"
 
 
 @dataclass(slots=True)

@@ -27,6 +27,7 @@ from llconform.reference.ir.model import (
     AttributeList,
     AttributeSet,
     Captures,
+    Function,
     Instruction,
     MemoryEffects,
 )
@@ -159,7 +160,7 @@ def enter(
     is_located = scope.argument_memory != scope.other_memory
     for index, argument in enumerate(arguments):
         given = attributes.parameter(index)
-        if site and "byval" in given:
+        if site and _is_by_value(site[1], index, given):
             # At a call site, they say what becomes of the original, and the callee has a copy.
             given = NO_ATTRIBUTES
         if isinstance(argument, Pointer) and (is_located or given):
@@ -173,6 +174,13 @@ def enter(
             arguments[index] = Pointer(argument.allocation, argument.offset, (*kept, binding))
     machine.scopes.append(scope)
     return scope
+
+
+def _is_by_value(call: Instruction, index: int, given: AttributeSet) -> bool:
+    """LLVM also goes by the callee's attribute, if the call lacks it."""
+    callee = getattr(call, "callee", None)
+    is_declared = isinstance(callee, Function) and "byval" in callee.attributes.parameter(index)
+    return is_declared or "byval" in given
 
 
 def _bind(name: str, pointer: Pointer, attributes: AttributeSet) -> Binding:

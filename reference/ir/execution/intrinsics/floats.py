@@ -15,6 +15,7 @@ from llconform.reference.ir.execution.fast_math import (
     operand_format,
     real_rule,
     result,
+    settles_sign,
     sign_rule,
     with_sign,
 )
@@ -41,13 +42,13 @@ def _is_nan(a: Real) -> bool:
     return isinstance(a, float) and math.isnan(a)
 
 
-@sign_rule("llvm.fabs")
+@sign_rule("llvm.fabs", deciding=slice(0))
 def fabs(op: Op, a: Bits) -> Bits:
     """The operand with its sign bit cleared."""
     return with_sign(operand_format(op), a, 0)
 
 
-@sign_rule("llvm.copysign")
+@sign_rule("llvm.copysign", deciding=slice(1, 2))
 def copysign(op: Op, a: Bits, b: Bits) -> Bits:
     """The first operand with the sign bit of the second."""
     return with_sign(operand_format(op), a, b)
@@ -113,9 +114,12 @@ def _enter_extremes(suffix: str, pick: Callable[..., Real]) -> None:
         """`minnum` and `maxnum`: versions disagree on the order of zeros, and on signaling NaNs."""
         return [a, b] if a == b else extreme_number(op, a, b)
 
-    real_rule(f"llvm.{suffix}imum")(extreme)
-    real_rule(f"llvm.{suffix}imumnum")(extreme_number)
-    RULES[f"llvm.{suffix}num"] = lanewise(arithmetic(loose_extreme, quiet_only=True))
+    for ending, lane_rule in (
+        ("imum", arithmetic(extreme)),
+        ("imumnum", arithmetic(extreme_number)),
+        ("num", arithmetic(loose_extreme, quiet_only=True)),
+    ):
+        RULES[f"llvm.{suffix}{ending}"] = lanewise(settles_sign(lane_rule, deciding=slice(2)))
 
 
 _enter_extremes("min", min)

@@ -6,11 +6,11 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Final
+from typing import Final, cast
 
 from llconform.reference.ir.execution import reals
 from llconform.reference.ir.execution.c_functions import library
-from llconform.reference.ir.execution.fast_math import numeric, operand_format
+from llconform.reference.ir.execution.fast_math import numeric, operand_format, under_flags
 from llconform.reference.ir.execution.intrinsics.floats import ELEMENTARY, elementary
 from llconform.reference.ir.execution.machine import Frame, Rule
 from llconform.reference.ir.execution.rules import (
@@ -54,8 +54,9 @@ def _with_any_zero(rule_name: str) -> Rule:
     """C does not say which zero `fmin` and `fmax` give, and LLVM takes that for `nsz`."""
 
     def apply(frame: Frame, op: Call, *operands: Datum) -> Datum:
-        like = stand_in("call", op.type, op.type, op.type, flags=op.flags | {"nsz"})
-        return frame.machine.rules[rule_name](frame, like, *operands)
+        like = stand_in("call", op.type, op.type, op.type, flags=op.flags - {"nsz"})
+        result = frame.machine.rules[rule_name](frame, like, *operands)
+        return under_flags(frozenset({"nsz"}), op.type, cast(Bits, result))
 
     return apply
 
