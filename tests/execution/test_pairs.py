@@ -7,12 +7,15 @@ import pytest
 
 from llconform.reference.ir.checking import check_text
 from llconform.reference.ir.execution import Buffer, refines, run
+from llconform.reference.ir.execution.refinement import compare
 from llconform.reference.ir.reader import read_module
 from llconform.strategies.refinement_pairs import RULES
 
 HEADER = re.compile(r"; right verdict: (\w+).*?; input: (.*?); version: (\d+)")
 #: Whether the source is defined depends on memory that the module does not describe.
 UNDECIDED = {"declared-global-may-be-more-aligned", "volatile-null"}
+#: The target has a choice that releases disagree on, and that is never made.
+SAMPLED = {"fmax-of-zeros"}
 
 
 @pytest.mark.parametrize(
@@ -22,7 +25,8 @@ def test_verdict(path):
     verdict, input, version = HEADER.match(path.read_text()).groups()
     module, arguments = read_module(path.read_text(), int(version)), eval(input, {"Buffer": Buffer})
     before, after = (run(module, name, arguments, version=int(version)) for name in ("src", "tgt"))
-    assert refines(after, before).verdict.name == (
+    judge = compare if path.stem in SAMPLED else refines
+    assert judge(after, before).verdict.name == (
         "INCONCLUSIVE" if path.stem in UNDECIDED else verdict
     )
 
