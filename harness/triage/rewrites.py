@@ -52,6 +52,9 @@ def with_rewrite(failure: Failure, probe: Probe, is_shrunk: bool) -> Failure:
     if claim in _flags(after.shared_module) and bare_name(case.subject()) in _MERGING:
         return dataclasses.replace(failure, blame="wrong flag", is_patternless=True)
     rewrite = rewrite_between(before.shared_module, after.shared_module, case.entry)
+    # Whatever the instruction with the flag, the pass has moved it or branched on it in one place.
+    if claim and not rewrite and _is_moved(claim, before, after):
+        return dataclasses.replace(failure, blame=f"wrong {claim}", is_patternless=True)
     blame = ", ".join(filter(None, (rewrite, claim and f"wrong {claim}"))) or _kind(difference)
     # What earlier rewrites make of a case varies less than the case does.
     if is_shrunk and before is not case and before.size() <= case.size():
@@ -128,6 +131,14 @@ def _is_inferred(claim: str, before: Transformation, after: Transformation) -> b
     """Whether it is an attribute or metadata, of which the result has more."""
     old, new = (Counter(_claims(each.shared_module))[claim] for each in (before, after))
     return new > old and claim not in _flags(after.shared_module)
+
+
+def _is_moved(claim: str, before: Transformation, after: Transformation) -> bool:
+    """Whether the result has it as often as before, and has new blocks."""
+    modules = before.shared_module, after.shared_module
+    old, new = (Counter(_claims(each))[claim] for each in modules)
+    old_blocks, new_blocks = (sum(len(list(it)) for it in each.functions) for each in modules)
+    return new == old and new_blocks > old_blocks
 
 
 def _flags(module: Module) -> set[str]:

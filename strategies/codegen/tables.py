@@ -182,7 +182,7 @@ class _TableBuilder(ProgramBuilder):
         if result.type.scalar.primitive_bits % 8:
             result = self.cast("zext", result, _in_whole_bytes(result.type, self.type))
         variable = self.variable(f"of.{name}", null_value(result.type))
-        self.emit(Store(result, variable, align=variable.align))
+        self.emit(Store(result, variable, align=_ALIGNMENT))
 
 
 def _in_whole_bytes(type: Type, like: Type) -> Type:

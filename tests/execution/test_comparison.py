@@ -3,6 +3,7 @@
 import pytest
 
 from llconform.reference.ir.execution import (
+    POISON,
     UNDEF,
     Buffer,
     Comparison,
@@ -31,6 +32,15 @@ def test_poison_is_traced_to_the_instruction_that_makes_it():
     assert explanation.first_difference == "%a is poison, and was -128"
     assert "stops at `%c = udiv`" in explanation.cause
     assert "poison comes from `%a = add nsw` in @tgt, on 127, 1" in explanation.cause
+
+
+def test_the_choice_that_goes_wrong_is_the_one_explained():
+    rest = "br i1 %go, label %a, label %b; a: ret void; b: ret void"
+    source = f"%c = icmp samesign eq i8 %x, 0; %go = freeze i1 %c; {rest}"
+    target = f"%f = freeze i8 %x; %go = icmp samesign eq i8 %f, 0; {rest}"
+    explanation = compared("void (i8 %x)", source, target).explain([POISON])
+    assert explanation.source == "returns"
+    assert explanation.target.startswith("undefined behaviour: the condition of a branch")
 
 
 def test_a_yes_says_whether_it_is_vacuous_or_sampled():

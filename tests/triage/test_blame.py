@@ -21,6 +21,7 @@ from llconform.engine.probe import Probe
 from llconform.engine.sources import CaseSource
 from llconform.reference.ir.reader import read_module
 from llconform.suites.catalogue import requirement_named
+from llconform.triage.blame import blamed
 from llconform.triage.differences import rewrite_between
 from llconform.triage.known_failures import known_cases
 from llconform.triage.policy import Triage
@@ -88,6 +89,20 @@ def test_a_known_miscompilation_does_not_excuse_another_of_its_pass():
         failure = probe.verdict(case)
         assert isinstance(failure, Failure)
         assert triage.admit(failure, Origin.GENERATED, probe, False).is_known is is_known
+
+
+def test_a_new_branch_on_a_flag_has_one_signature_whatever_has_the_flag():
+    class Branching(Adapter):
+        @answers(PIPELINE)
+        def run(self, case):
+            branch = r"br i1 \1, label %next, label %next\nnext:\n\g<0>"
+            return Transformed(re.sub(r"ret i1 (%\w+)", branch, case.text))
+
+    probe = Probe(InProcess(Branching()), REFINES, Oracle())
+    for opcode in ("add", "mul"):
+        body = f"%a = {opcode} nsw i8 %x, %x\n%c = icmp eq i8 %a, %y\nret i1 %c"
+        failure = blamed(probe.verdict(case_of(body, "branching", result="i1")), probe)
+        assert (failure.blame, failure.pattern) == ("wrong nsw", frozenset())
 
 
 def test_a_bundle_fails_as_its_parts_do():

@@ -119,6 +119,8 @@ class Behaviour:
     traces: tuple[Trace, ...]
     #: Runs it again, for the executions that can certainly happen. None if this is one of those.
     runs: "Runs | None" = field(default=None, compare=False, repr=False)
+    #: Of one of those executions, the option that it took at each choice.
+    picks: tuple[int, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def is_undefined(self) -> bool:

@@ -11,6 +11,7 @@ from llconform.reference.ir.execution.choices import Picker
 from llconform.reference.ir.execution.machine import Frame, Machine
 from llconform.reference.ir.execution.matching import Matcher, Verdict, worst
 from llconform.reference.ir.execution.program import Rule
+from llconform.reference.ir.execution.refinement import compare
 from llconform.reference.ir.execution.runs import Runs, execute
 from llconform.reference.ir.execution.values import POISON, Datum, scalars
 from llconform.reference.ir.layout.offsets import signed
@@ -53,12 +54,15 @@ class _Recording(NamedTuple):
 
 def explain(source: Runs, target: Runs) -> Explanation:
     old = _record(source)
+    before = source.behaviour()
     source.world.is_settled = True
-    new = _record(target)
+    wrong = (each for each in target.few.behaviours if compare(each, before).verdict is Verdict.NO)
+    new = _record(target, next((each.picks for each in wrong), ()))
     return Explanation(_ending(old), _ending(new), _first_difference(new, old), _cause(new, old))
 
 
-def _record(runs: Runs) -> _Recording:
+def _record(runs: Runs, picks: Sequence[int] = ()) -> _Recording:
+    """Choices stay open if the run can do without them, and otherwise follow `picks`."""
     steps: list[_Step] = []
 
     def recording(rule: Rule) -> Rule:
@@ -78,7 +82,7 @@ def _record(runs: Runs) -> _Recording:
     trace = execute(machine, runs.arguments)
     if trace.ending is Ending.UNDECIDED or machine.forks:
         steps.clear()
-        machine = Machine(program, runs.world, runs.fuel, picker=Picker())
+        machine = Machine(program, runs.world, runs.fuel, picker=Picker(picks))
         trace = execute(machine, runs.arguments)
     frame = machine.frames[-1] if machine.frames else None
     stopped_at = None

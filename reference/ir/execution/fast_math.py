@@ -143,7 +143,7 @@ def settles_sign(lane_rule: LaneRule, deciding: slice) -> LaneRule:
         if "nsz" not in op.flags or not isinstance(value, Choice):
             return value
         type, sign = result_format(op), reals.sign_bit(result_format(op))
-        sources = [known_and_mask(cast(Bits, each)) for each in operands[deciding]]
+        sources = [known_and_mask(cast("int | Unknown", each)) for each in operands[deciding]]
         signs = {known & sign for known, _ in sources} or {0}
         is_open = any(mask & sign for _, mask in sources) or len(signs) > 1
         # A lone zero that gives the sign may itself be flipped.

@@ -60,7 +60,8 @@ class Runs:
         return replace(self, world=world).behaviour()
 
     def witness(self, picker: Picker) -> Behaviour:
-        return Behaviour(self._explore(picker))
+        traces = self._explore(picker)
+        return Behaviour(traces, picks=tuple(option for option, _ in picker.made))
 
     @cached_property
     def few(self) -> Witnesses:
