@@ -19,6 +19,7 @@ from llconform.reference.ir.model import (
 
 _Roots = tuple[Value, Value] | None
 _ANOTHER_VALUE: Final = "another value"
+SWAPPED: Final = "operands are swapped"
 
 
 def rewrite_between(before: Module, after: Module, entry: str) -> str:
@@ -63,8 +64,16 @@ class _Comparison:
         roots = next(filter(None, map(self._root, before, after)), None)
         if roots is None or not isinstance(roots[0], Instruction) or roots[0].is_terminator:
             return ""
+        if self._is_commuted(*roots):
+            return SWAPPED
         is_old = any(self._root(each, roots[1]) is None for each in self._old.instructions())
         return f"{_name(roots[0])} becomes {_ANOTHER_VALUE if is_old else _name(roots[1])}"
+
+    def _is_commuted(self, old: Value, new: Value) -> bool:
+        if not (isinstance(old, CallBase) and isinstance(new, CallBase)):
+            return False
+        swapped = [*new.arguments[1::-1], *new.arguments[2:]]
+        return _shape(old) == _shape(new) and not any(map(self._root, old.arguments, swapped))
 
     def _root(self, old: Value, new: Value) -> _Roots:
         """The lowest pair that holds all differences. None if they compute the same."""

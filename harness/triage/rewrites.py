@@ -22,7 +22,7 @@ from llconform.reference.ir.model import (
     Module,
 )
 from llconform.suites.transforms.checks import judgements
-from llconform.triage.differences import rewrite_between
+from llconform.triage.differences import SWAPPED, rewrite_between
 from llconform.triage.passes import with_result
 
 #: In instructions. A larger case has too many changes to tell which one matters.
@@ -56,6 +56,8 @@ def with_rewrite(failure: Failure, probe: Probe, is_shrunk: bool) -> Failure:
     if claim and not rewrite and _is_moved(claim, before, after):
         return dataclasses.replace(failure, blame=f"wrong {claim}", is_patternless=True)
     blame = ", ".join(filter(None, (rewrite, claim and f"wrong {claim}"))) or _kind(difference)
+    if claim and rewrite == SWAPPED:  # One piece of code commutes every intrinsic.
+        return dataclasses.replace(failure, blame=blame, is_patternless=True)
     # What earlier rewrites make of a case varies less than the case does.
     if is_shrunk and before is not case and before.size() <= case.size():
         later = probe.retry(before)

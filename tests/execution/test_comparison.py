@@ -43,6 +43,16 @@ def test_the_choice_that_goes_wrong_is_the_one_explained():
     assert explanation.target.startswith("undefined behaviour: the condition of a branch")
 
 
+@pytest.mark.parametrize(
+    ("is_minimum", "size", "holds"),
+    [("true", 3, True), ("true", 9, False), ("false", 9, True), ("false", 3, False)],
+)
+def test_the_size_of_an_object_may_be_any_bound_on_it(is_minimum, size, holds):
+    call = f"call i64 @llvm.objectsize.i64.p0(ptr %p, i1 {is_minimum}, i1 true, i1 false)"
+    pair = compared("i64 ()", f"%p = alloca i64; %s = {call}; ret i64 %s", f"ret i64 {size}")
+    assert (pair.judge([]).verdict is Verdict.YES) is holds
+
+
 def test_a_yes_says_whether_it_is_vacuous_or_sampled():
     body = "%d = udiv i8 1, %x; %f = freeze i32 poison; ret i32 %f"
     pair = compared("i32 (i8 %x)", body, body)

@@ -133,6 +133,16 @@ def test_the_rewrite_is_named_after_the_lowest_instruction_that_holds_it(after, 
     assert rewrite_between(before, after, "main") == words
 
 
+def test_swapped_arguments_are_named_so_whatever_the_intrinsic():
+    call = "%a = call i8 @llvm.smin.i8(i8 {}, i8 {})\nret i8 %a"
+    before, swapped, other = (
+        read_module(case_of(call.format(*each), "").text)
+        for each in (("1", "%x"), ("%x", "1"), ("%x", "2"))
+    )
+    assert rewrite_between(before, swapped, "main") == "operands are swapped"
+    assert rewrite_between(before, other, "main") == "min-max becomes min-max"
+
+
 def test_a_case_holds_only_tuning_options():
     with pytest.raises(ValueError, match="not a tuning option"):
         replace(case_of(SUM, "gvn"), options=("-info-output-file=x",))

@@ -38,6 +38,11 @@ class Choice(Unknown):
     #: Every value that has the known bits is an option too.
     is_free: bool = False
     depth: int = 0
+    #: These numbers are options too.
+    interval: range = range(0)
+
+    def admits(self, number: int) -> bool:
+        return number & ~self.mask == self.known if self.is_free else number in self.interval
 
 
 def possibilities(value: int | Unknown) -> Iterator[int]:
@@ -180,8 +185,6 @@ class Picker:
         index = self._picks[turn] if turn < len(self._picks) else self._start + turn * self._step
         self.made.append((index % count, count))
         self.is_partial |= not value.is_complete
-        if value.is_free:
-            fitting = [each for each in self._preferred if each & ~value.mask == value.known]
-            if fitting:
-                return fitting[turn % len(fitting)]
+        if fitting := [each for each in self._preferred if value.admits(each)]:
+            return fitting[turn % len(fitting)]
         return value.options[index % count]

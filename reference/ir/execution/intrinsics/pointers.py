@@ -56,4 +56,5 @@ def objectsize(frame: Frame, op: Call, pointer: Scalar, is_minimum: Bits, *optio
         bounds.append(min(size, every))
     elif pointer == 0 and not (options and options[0]):
         bounds.append(0)
-    return Choice(0, every, UnknownKind.FIXED, tuple(bounds), is_complete=False)
+    between = range(min(bounds), max(bounds) + 1)
+    return Choice(0, every, UnknownKind.FIXED, tuple(bounds), is_complete=False, interval=between)
