@@ -57,6 +57,7 @@ def with_rewrite(failure: Failure, probe: Probe, is_shrunk: bool) -> Failure:
         return dataclasses.replace(failure, blame=f"wrong {claim}", is_patternless=True)
     blame = ", ".join(filter(None, (rewrite, claim and f"wrong {claim}"))) or _kind(difference)
     if claim and rewrite == SWAPPED:  # One piece of code commutes every intrinsic.
+        blame = f"{SWAPPED}, wrong attribute"
         return dataclasses.replace(failure, blame=blame, is_patternless=True)
     # What earlier rewrites make of a case varies less than the case does.
     if is_shrunk and before is not case and before.size() <= case.size():

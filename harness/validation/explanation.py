@@ -5,7 +5,7 @@ from typing import Final
 
 from llconform.cases.exec.values import AnyInput, arguments_of, environment_of
 from llconform.reference.ir.execution import Argument, Buffer, Reference
-from llconform.reference.ir.execution.explanation import shown
+from llconform.reference.ir.execution.display import shown
 from llconform.reference.ir.model import IntType, PointerType, StructType, Type, VectorType
 from llconform.reference.ir.printer.slots import local_names
 from llconform.strategies.inputs import Pair

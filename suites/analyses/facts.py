@@ -14,7 +14,7 @@ from llconform.reference.ir.analyses.ranges import Range
 from llconform.reference.ir.execution import POISON, Pointer, Unknown, UnknownKind
 from llconform.reference.ir.execution.addresses import address_of
 from llconform.reference.ir.execution.choices import Choice, possibilities, varies
-from llconform.reference.ir.execution.explanation import shown
+from llconform.reference.ir.execution.display import shown
 from llconform.reference.ir.execution.fast_math import in_classes
 from llconform.reference.ir.execution.values import Bits, Datum, Scalar, scalars, space_of
 from llconform.reference.ir.model import (

@@ -34,6 +34,26 @@ def test_poison_is_traced_to_the_instruction_that_makes_it():
     assert "poison comes from `%a = add nsw` in @tgt, on 127, 1" in explanation.cause
 
 
+@pytest.mark.parametrize(
+    ("type", "old", "new", "why"),
+    [
+        ("i8", "0", "-1", "the result is -1, and was 0"),
+        ("float", "0.0", "-0.0", "the result is -0.0 (0x80000000), and was 0.0 (0x0)"),
+        ("i1", "0", "1", "the result is true, and was false"),
+    ],
+)
+def test_a_result_is_worded_by_its_type(type, old, new, why):
+    assert compared(f"{type} ()", f"ret {type} {old}", f"ret {type} {new}").judge([]).why == why
+
+
+@pytest.mark.parametrize(("mask", "is_wrong"), [(0, False), (-64, False), (-32, True)])
+def test_a_masked_address_on_the_stack_is_as_aligned_as_its_mask(mask, is_wrong):
+    call = f"call {{}} ptr @llvm.ptrmask.p0.i64(ptr %p, i64 {mask})"
+    body = f"%a = alloca [64 x i8]; %p = getelementptr i8, ptr %a, i8 33; %q = {call}; ret ptr %q"
+    pair = compared("ptr ()", body.format(""), body.format("align 64"))
+    assert (pair.judge([]).verdict is Verdict.NO) is is_wrong
+
+
 def test_the_choice_that_goes_wrong_is_the_one_explained():
     rest = "br i1 %go, label %a, label %b; a: ret void; b: ret void"
     source = f"%c = icmp samesign eq i8 %x, 0; %go = freeze i1 %c; {rest}"

@@ -64,6 +64,10 @@ class Placement:
             self._addresses[allocation] = self._place(allocation)
         return self._addresses[allocation]
 
+    def given(self, allocation: "Allocation") -> int | None:
+        """Its address, if having one takes no new choice."""
+        return self.address(allocation) if allocation.shared else self._addresses.get(allocation)
+
     def _place(self, allocation: "Allocation") -> int | None:
         space, name = allocation.space, allocation.name
         slot_bits, bits = self._slot_bits(space), min(self.layout.index_bits(space), 47)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from llconform.reference.ir.execution.memory import Allocation, Byte
 from llconform.reference.ir.execution.stops import Exhausted, Stop
 from llconform.reference.ir.execution.values import Datum, Pointer, scalars
+from llconform.reference.ir.model import VOID, Type
 
 if TYPE_CHECKING:
     from llconform.reference.ir.execution.runs import Runs
@@ -84,6 +85,7 @@ class Trace:
     volatile: list[VolatileAccess] = field(default_factory=list)
     #: The empty tuple for `void`.
     result: Datum = ()
+    result_type: Type = VOID
     #: What the caller can reach after a return or an unwinding.
     view: View = field(default_factory=dict)
 

@@ -5,26 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from llconform.reference.ir.execution import reals
 from llconform.reference.ir.execution.behaviour import Ending, Trace
 from llconform.reference.ir.execution.choices import Picker
+from llconform.reference.ir.execution.display import shown
 from llconform.reference.ir.execution.machine import Frame, Machine
 from llconform.reference.ir.execution.matching import Matcher, Verdict, worst
 from llconform.reference.ir.execution.program import Rule
 from llconform.reference.ir.execution.refinement import compare
 from llconform.reference.ir.execution.runs import Runs, execute
 from llconform.reference.ir.execution.values import POISON, Datum, scalars
-from llconform.reference.ir.layout.offsets import signed
 from llconform.reference.ir.model import (
     VOID,
     CallBase,
-    FloatType,
     Instruction,
-    IntType,
     Load,
     Phi,
-    StructType,
-    Type,
 )
 
 
@@ -49,7 +44,6 @@ class _Recording(NamedTuple):
     trace: Trace
     steps: list[_Step]
     stopped_at: _Step | None
-    result_type: Type
 
 
 def explain(source: Runs, target: Runs) -> Explanation:
@@ -88,26 +82,14 @@ def _record(runs: Runs, picks: Sequence[int] = ()) -> _Recording:
     stopped_at = None
     if frame is not None and frame.at is not None:
         stopped_at = _Step(frame.at, [frame.get(each, ()) for each in frame.at.operands], ())
-    return _Recording(trace, steps, stopped_at, program.entry.value_type.result)
-
-
-def shown(type: Type, value: Datum) -> str:
-    if isinstance(value, tuple):
-        types = type.subtypes if isinstance(type, StructType) else type.subtypes * len(value)
-        parts = ", ".join(map(shown, types, value))
-        return f"{{{parts}}}" if type.is_aggregate else f"<{parts}>"
-    if isinstance(value, int) and isinstance(type, IntType):
-        return str(signed(value, type.bits) if type.bits > 1 else bool(value)).lower()
-    if isinstance(value, int) and isinstance(type, FloatType) and type.bits <= 64:
-        return f"{float(reals.to_real(type, value))} ({value:#x})"
-    return f"{value:#x}" if isinstance(value, int) else repr(value)
+    return _Recording(trace, steps, stopped_at)
 
 
 def _ending(run: _Recording) -> str:
     trace = run.trace
     if trace.ending is Ending.RETURNED:
         return "returns" + (
-            "" if run.result_type is VOID else f" {shown(run.result_type, trace.result)}"
+            "" if trace.result_type is VOID else f" {shown(trace.result_type, trace.result)}"
         )
     prefix = {Ending.UNDEFINED: "undefined behaviour: ", Ending.UNDECIDED: "undecided: "}
     return prefix.get(trace.ending, "") + trace.reason

@@ -12,6 +12,7 @@ from typing import Final
 from llconform.reference.ir.execution.addresses import Address
 from llconform.reference.ir.execution.behaviour import ExternalCall, View
 from llconform.reference.ir.execution.choices import Choice, as_choice, varies
+from llconform.reference.ir.execution.display import shown
 from llconform.reference.ir.execution.encoding import bits_of
 from llconform.reference.ir.execution.memory import UNDEF_BYTE, Allocation, Byte, Fragment, Storage
 from llconform.reference.ir.execution.values import (
@@ -24,6 +25,7 @@ from llconform.reference.ir.execution.values import (
     known_and_mask,
     scalars,
 )
+from llconform.reference.ir.model import Type
 
 
 class Verdict(StrEnum):
@@ -68,9 +70,11 @@ def _whether(holds: bool) -> Verdict:
     return Verdict.YES if holds else Verdict.NO
 
 
-def _change(new: Scalar, old: Scalar) -> str:
+def _change(new: Scalar, old: Scalar, type: Type | None) -> str:
     if isinstance(new, Unknown) and isinstance(old, Unknown) and new.mask != old.mask:
         return f"is {new.with_bits()}, and was {old.with_bits()}"
+    if type is not None and not type.is_aggregate:
+        return f"is {shown(type.scalar, new)}, and was {shown(type.scalar, old)}"
     return f"is {new!r}, and was {old!r}"
 
 
@@ -98,7 +102,9 @@ class Matcher:
         readable = {each: data for each, data in old.view.items() if each not in old.shielded}
         yield from self.memory("calls", f"at {name}, ", new.view, readable, new.unreadable)
 
-    def values(self, aspect: str, what: str, new: Datum, old: Datum) -> Iterator[Refinement]:
+    def values(
+        self, aspect: str, what: str, new: Datum, old: Datum, type: Type | None = None
+    ) -> Iterator[Refinement]:
         if isinstance(new, int) and new == old:
             return
         new_scalars, old_scalars = list(scalars(new)), list(scalars(old))
@@ -109,7 +115,8 @@ class Matcher:
         if (verdict := _all(verdicts)) is not Verdict.YES:
             at = verdicts.index(verdict)
             what = f"element {at} of {what}" if isinstance(new, tuple) else what
-            yield Refinement(verdict, aspect, f"{what} {_change(new_scalars[at], old_scalars[at])}")
+            change = _change(new_scalars[at], old_scalars[at], type)
+            yield Refinement(verdict, aspect, f"{what} {change}")
 
     def memory(
         self,
@@ -160,8 +167,8 @@ class Matcher:
             if 0 <= offset + shift < len(new):
                 new_byte = new[offset + shift]
                 if (verdict := self.byte(new_byte, old_byte)) is not Verdict.YES:
-                    shown = f"is {_shown(new_byte)}, and was {_shown(old_byte)}"
-                    yield Refinement(verdict, aspect, f"{when}byte {offset} of {name} {shown}")
+                    change = f"is {_shown(new_byte)}, and was {_shown(old_byte)}"
+                    yield Refinement(verdict, aspect, f"{when}byte {offset} of {name} {change}")
             elif old_byte is not POISON and old_byte is not UNDEF_BYTE:
                 yield Refinement(Verdict.INCONCLUSIVE, aspect, f"{when}{name} has another size")
                 return

@@ -148,7 +148,7 @@ def is_aligned(pointer: Pointer, align: int) -> bool | None:
         return False
     if align <= allocation.align:
         return True
-    if allocation.shared and (address := allocation.placement.address(allocation)) is not None:
+    if (address := allocation.placement.given(allocation)) is not None:
         return (address + pointer.offset) % align == 0
     return None if allocation.align_is_open else False
 

@@ -207,7 +207,9 @@ def _after_calls(
         old, new = (each.reason or "it returns" for each in (source, target))
         yield Refinement(Verdict.NO, "termination", f"{new}, where before {old}")
     yield from compare_volatile(matcher, target.volatile, source.volatile)
-    yield from matcher.values("result", "the result", target.result, source.result)
+    yield from matcher.values(
+        "result", "the result", target.result, source.result, source.result_type
+    )
     if source.stop is not Escape:
         yield from matcher.memory("memory", "", target.view, source.view)
     new_queries = target.queries.keys() - source.queries.keys()

@@ -142,6 +142,7 @@ def execute(machine: Machine, arguments: Sequence[Argument]) -> Trace:
         values = start(machine, arguments)
         result = activate(machine, machine.program.entry, values, unnamed_arguments(machine))
         machine.trace.result = result
+        machine.trace.result_type = machine.program.entry.value_type.result
     except Stop as stop:
         _stopped(machine, stop)
     except RecursionError:
