@@ -20,6 +20,7 @@ from llconform.reference.ir.model import (
     Linkage,
     Module,
     TailKind,
+    VectorType,
 )
 
 #: Strings and comments, in which a keyword is none.
@@ -75,10 +76,22 @@ def _obstacles_in_call(call: CallBase, target: Target) -> Iterator[str]:
             yield "inline assembly"
     elif call.bundles and getattr(callee, "name", "") != "llvm.assume":
         yield "an operand bundle"
+    if _has_wrong_lanes(call):
+        yield "lanes that the Language Reference rules out"
     if call.calling_convention not in target.convention_numbers:
         yield "a calling convention"
     if isinstance(call, Call) and call.tail is TailKind.MUSTTAIL:
         yield "musttail"
+
+
+def _has_wrong_lanes(call: CallBase) -> bool:
+    """LLVM's verifier lets these through."""
+    name = intrinsic_name(call.callee.name) if isinstance(call.callee, Function) else ""
+    if name == "llvm.powi":
+        return isinstance(call.arguments[1].type, VectorType)
+    if name in ("llvm.fptosi.sat", "llvm.fptoui.sat", "llvm.ldexp"):
+        return call.arguments[-1].type.with_scalar(call.type.scalar) is not call.type
+    return False
 
 
 def can_run(module: Module, entry: str) -> bool:

@@ -157,7 +157,7 @@ def _run_all(case: Compilation, answer: Compiled, executable: Executable, abi: A
                         process = running.enter_context(Process(ways[0], executable.path, abi))
                 except Difference as difference:
                     aspect = _aspect_at_fault(case, run, difference, executable, abi)
-                    if aspect == "run" and may_be_misemulated(case, program, input):
+                    if aspect == "run" and may_be_misemulated(case, answer.object, program, input):
                         aspect = None
                     if aspect:
                         program.suspect()

@@ -79,6 +79,16 @@ def test_without_its_tools_it_says_what_to_install(monkeypatch):
         ('define void @main() { call void asm "sc", ""()\nret void }', "inline assembly"),
         ("define ghccc void @main() { ret void }", "a calling convention"),
         ("declare void @llvm.x86.sse2.pause()", "llvm.x86.sse2.pause"),
+        *(
+            (
+                f"define void @main() {{ call {call}\nret void }}",
+                "lanes that the Language Reference rules out",
+            )
+            for call in (
+                "<2 x float> @llvm.powi(<2 x float> poison, <2 x i32> poison)",
+                "i8 @llvm.fptosi.sat(<1 x float> poison)",
+            )
+        ),
     ],
 )
 def test_what_a_back_end_need_not_compile(text, obstacle):

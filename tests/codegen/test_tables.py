@@ -1,4 +1,4 @@
-"""Tables of operations, the conditions of known failures, and the emulator's known fault."""
+"""Tables of operations, the conditions of known failures, and the emulator's known faults."""
 
 import pytest
 
@@ -79,4 +79,15 @@ def test_only_a_nan_that_vsx_converts_is_put_down_to_the_emulator(lane, options,
     )
     input = ((lane, "0x40000000"),)
     case = compilation(text, (input,), **options)
-    assert may_be_misemulated(case, case.programs[0], input) == is_suspect
+    assert may_be_misemulated(case, b"", case.programs[0], input) == is_suspect
+
+
+@pytest.mark.parametrize(
+    ("argument", "code", "is_suspect"),
+    [("0x1", "a80cc0f0", True), ("0x800000", "a80cc0f0", False), ("0x1", "2000804e", False)],
+)
+def test_only_a_subnormal_under_xststdcsp_is_put_down_to_the_emulator(argument, code, is_suspect):
+    test = "%r = call i1 @llvm.is.fpclass.f32(float %x, i32 1)"
+    case = compilation(f"define i1 @main(float %x) {{\n{test}\nret i1 %r\n}}", ((argument,),))
+    found = may_be_misemulated(case, bytes.fromhex(code), case.programs[0], (argument,))
+    assert found == is_suspect
