@@ -1,5 +1,5 @@
-; LLVM 13 to 22, codegen.ppc64le.compiles: `llvm.fptosi.sat` to an integer of more than 128 bits
-; aborts with "unsupported library call operation".
+; LLVM 13 to 22, codegen.ppc64le.compiles: `llvm.fptosi.sat` and `llvm.fptoui.sat` to an integer of
+; more than 128 bits abort with "unsupported library call operation".
 ; llc -mtriple=powerpc64le-unknown-linux-gnu -O2 -mcpu=pwr8 -filetype=obj case.ll
 target datalayout = "e-m:e-i64:64-n32:64-S128-v256:256:256-v512:512:512"
 target triple = "powerpc64le-unknown-linux-gnu"

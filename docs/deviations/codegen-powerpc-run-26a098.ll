@@ -1,5 +1,5 @@
-; LLVM 19 to 22, codegen.ppc32.runs: `llvm.minimum` on `double` is compiled to `ld` and `cmpdi`,
-; which a 32-bit CPU does not have.
+; LLVM 19 to 22, codegen.ppc32.runs: `llvm.minimum` and `llvm.maximum` on `double` are compiled to
+; `ld` and `cmpdi`, which a 32-bit CPU does not have.
 ; llc -mtriple=powerpc-unknown-linux-gnu -O2 -mcpu=ppc -filetype=obj case.ll
 ; input: ["0x0"]
 target datalayout = "E-m:e-p:32:32-i64:64-n32"

@@ -1,5 +1,6 @@
 ; LLVM 13 to 22, transforms.mutants.refines: An `fadd ninf` between an `fpext` and an `fptrunc` is
-; narrowed and keeps `ninf`. A sum that overflowed only in the `fptrunc` becomes poison.
+; narrowed and keeps `ninf`. A sum that overflowed only in the `fptrunc` becomes poison. With `nsz`,
+; one that underflowed only there loses its sign.
 ; opt -S '-passes=instcombine<no-verify-fixpoint>' case.ll
 ; input: ["0x7800"]
 

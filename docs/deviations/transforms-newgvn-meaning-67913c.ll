@@ -1,5 +1,6 @@
-; LLVM 13 to 22, transforms.mutants.refines: A product is replaced by a phi of the same product with
-; `nuw`, which keeps that flag. The result is then poison where it had wrapped.
+; LLVM 13 to 22, transforms.mutants.refines: An operation is replaced by a phi of the same operation
+; with a flag such as `nuw` or `nnan`, which keeps that flag. The result is then poison where it was
+; not.
 ; opt -S -passes=newgvn case.ll
 ; input: ["0xff"]
 

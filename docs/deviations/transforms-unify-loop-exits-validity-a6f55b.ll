@@ -1,5 +1,5 @@
 ; LLVM 22, transforms.unify-loop-exits.verifies: When a `callbr` leaves a loop, a phi is put in its
-; exit block with no entry for that block's unreachable predecessors.
+; exit block with no entry for that block's other predecessors.
 ; opt -S -passes=unify-loop-exits case.ll
 
 define void @main() {
