@@ -35,7 +35,7 @@ def compilation(text, inputs=(), triple=TARGETS["ppc64le"].triple, **options):
         (VectorType(I16, 8), {"add", "smin", "ashr.constant", "icmp.ule", "zext.i8.i16"}),
         (DOUBLE, {"fadd", "floor", "fcmp.uno", "fptoui.double.i32"}),
     ],
-    ids=str,
+    ids=["vector", "double"],
 )
 @pytest.mark.parametrize("target", ["ppc64le", "aarch64"])
 def test_a_table_has_a_row_for_each_operation(type, some, target):
