@@ -7,11 +7,15 @@ With `LLCONFORM_SKIPS_FAIL`, a test that lacks a tool or a library fails instead
 import os
 import re
 import shutil
+import signal
 
 import pytest
 from command_line import CommandLine
 
 from llconform.adapters.llvm.installs import installed
+
+# A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 FOUND = installed() if shutil.which((os.environ.get("CXX") or "c++").split()[0]) else []
 BY_VERSION = {str(each.version): each for each in FOUND}
