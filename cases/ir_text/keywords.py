@@ -135,7 +135,7 @@ KEYWORDS: Final = frozenset().union(
 
 _COMMENT = r";[^\r\n]*|/\*(?s:.*?)\*/"
 _WORD = re.compile(
-    rf"{STRING}|{_COMMENT}|[%@$]{NAME}|[(,](?:\s|{_COMMENT})*+(\w++:)|[-\w$.]++:"
+    rf"{STRING}|{_COMMENT}|[%@$]{NAME}|[(,](?>(?:\s|{_COMMENT})*)(\w++:)|[-\w$.]++:"
     r"|(![-\w$.\\]+|#\w+|cc(?=\d)|\w+)"
 )
 

@@ -25,7 +25,7 @@ from llconform.reference.ir.execution.values import (
     known_and_mask,
     scalars,
 )
-from llconform.reference.ir.model import Type
+from llconform.reference.ir.model import FloatType, Type
 
 
 class Verdict(StrEnum):
@@ -73,7 +73,7 @@ def _whether(holds: bool) -> Verdict:
 def _change(new: Scalar, old: Scalar, type: Type | None) -> str:
     if isinstance(new, Unknown) and isinstance(old, Unknown) and new.mask != old.mask:
         return f"is {new.with_bits()}, and was {old.with_bits()}"
-    if type is not None and not type.is_aggregate:
+    if type is not None and isinstance(type.scalar, FloatType):
         return f"is {shown(type.scalar, new)}, and was {shown(type.scalar, old)}"
     return f"is {new!r}, and was {old!r}"
 

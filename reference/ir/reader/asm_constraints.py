@@ -11,7 +11,7 @@ from llconform.reference.ir.reader.errors import InvalidError, require
 # of the output that an input shares, or letters.
 _CONSTRAINT: Final = re.compile(
     r"(?P<role>[=!]|~(?=\{)|(?![=!~]))(?P<indirect>\*?+)(?P<modifiers>[&%]*+)(?![#*])"
-    r"(?P<codes>(?:\{[^}]*\}|[^{])++)",
+    r"(?P<codes>(?>(?:\{[^}]*\}|[^{])+))",
     re.DOTALL,
 )
 _CODE: Final = re.compile(r"\{[^}]*\}|\^..|@\d|(\d+)|(\|)|.", re.DOTALL | re.ASCII)

@@ -89,7 +89,8 @@ class _Patterns(NamedTuple):
 @cache
 def _patterns(block_comments: bool) -> _Patterns:
     comment = r";[^\r\n]*+|/\*.*?\*/" if block_comments else r";[^\r\n]*+"
-    gap = rf"[ \t\r\n\0]*+(?:(?:{comment})[ \t\r\n\0]*+)*+"
+    # Before Python 3.11.5, a possessive repeat of a group keeps the input of a try that failed.
+    gap = rf"[ \t\r\n\0]*+(?>(?:(?:{comment})[ \t\r\n\0]*+)*)"
     token = f"(?:{'|'.join(pattern for _, pattern, _ in _TERMINALS)})GAP"
     for placeholder, fragment in {**_FRAGMENTS, "GAP": gap, "»": ")"}.items():
         token = token.replace(placeholder, fragment)
