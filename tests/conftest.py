@@ -37,7 +37,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.nodeid.startswith(SLOW):
             item.add_marker(pytest.mark.slow)
-        if {"llvm", "newest_llvm"} & set(getattr(item, "fixturenames", ())):
+        if {"llvm", "newest_llvm", "llvm_14", "llvm_22"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.live)
 
 

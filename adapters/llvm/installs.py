@@ -8,6 +8,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import platformdirs
@@ -36,7 +37,11 @@ class Install:
         return shlex.split(re.sub(any_folder, lambda found: shlex.quote(found[0]), printed))
 
     def tool(self, name: str) -> Path:
-        return Path(_ask(self.config, "--bindir")) / name
+        return self._tools / name
+
+    @cached_property
+    def _tools(self) -> Path:
+        return Path(_ask(self.config, "--bindir"))
 
     def has_headers(self) -> bool:
         return Path(_ask(self.config, "--includedir"), "llvm/IR/Module.h").exists()
