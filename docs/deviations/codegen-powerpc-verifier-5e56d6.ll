@@ -5,7 +5,8 @@ target datalayout = "e-m:e-i64:64-i128:128-n32:64-S128-v256:256:256-v512:512:512
 target triple = "powerpc64le-unknown-linux-gnu"
 
 define void @f() {
-  br i1 false, label %next, label %next
+  %1 = icmp eq i2 0, 0
+  br i1 %1, label %next, label %next
 
 next:
   ret void
