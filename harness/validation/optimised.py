@@ -239,6 +239,8 @@ class PipelineRun:
         self, source: Source, names: Sequence[str], crash: PassFailure
     ) -> list[Result]:
         """Halve the functions, to find those at fault and still judge the others."""
+        if self._others_crash(source, names) and (part := _only(source, names)):
+            return self.results(part, names)
         if len(names) == 1:
             return [self._crashed(source, names[0], crash)]
         results: list[Result] = []
@@ -250,17 +252,25 @@ class PipelineRun:
         message = f"{crash.message}\npipeline: {self._pipeline}\nno one function causes it alone"
         return [Result(source.name, name, FunctionVerdict.CRASH, message=message) for name in names]
 
+    def _others_crash(self, source: Source, names: Sequence[str]) -> bool:
+        """Whether the functions that were not asked about, and that these do not use, do so."""
+        functions = definitions(_listed(source))
+        used = set(globals_used_by(*(functions[name] for name in names)))
+        others = [name for name, function in functions.items() if function not in used]
+        part = _only(source, others) if others else None
+        return part is not None and self._crashes(part, self._pipeline)
+
+    def _crashes(self, source: Source, pipeline: str) -> bool:
+        found = self._transformed(source, pipeline)
+        return isinstance(found, PassFailure) and found.verdict is FunctionVerdict.CRASH
+
     def _crashed(self, source: Source, name: str, crash: PassFailure) -> Result:
         opcodes = {op.opcode for op in _listed(source).module.instructions()}
         if refused := opcodes & refused_terminators(self._pipeline, self.optimiser.version):
             message = f"{_UNMET} {self._pipeline} does not support {min(refused)}"
             return Result(source.name, name, FunctionVerdict.INCONCLUSIVE, message=message)
-
-        def crashes(prefix: str) -> bool:
-            found = self._transformed(source, prefix)
-            return isinstance(found, PassFailure) and found.verdict is FunctionVerdict.CRASH
-
-        message = f"{crash.message}\n{self._blame(source, crashes)}"
+        blame = self._blame(source, lambda prefix: self._crashes(source, prefix))
+        message = f"{crash.message}\n{blame}"
         return Result(source.name, name, FunctionVerdict.CRASH, message=message)
 
 

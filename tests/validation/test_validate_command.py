@@ -226,6 +226,14 @@ def test_a_failure_is_put_down_to_its_function_and_its_pass(faulty, name, verdic
     assert f"first wrong after: {name} (pass 2 of 2)" in found["plus"].message
 
 
+@pytest.mark.parametrize("name", ["abort", "break"])
+@pytest.mark.parametrize(("function", "verdict"), [("plus", "crash"), ("zero", "refines")])
+def test_a_chosen_function_has_the_verdict_that_it_has_in_the_whole_file(
+    faulty, name, function, verdict
+):
+    assert faulty(name, functions=(function,))[function].verdict == verdict
+
+
 def test_a_hang_is_a_crash(faulty):
     found = faulty("hang", timeout=2, functions=("plus",))
     assert (found["plus"].verdict, "hangs" in found["plus"].message) == ("crash", True)
