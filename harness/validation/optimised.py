@@ -265,7 +265,8 @@ class PipelineRun:
         return isinstance(found, PassFailure) and found.verdict is FunctionVerdict.CRASH
 
     def _crashed(self, source: Source, name: str, crash: PassFailure) -> Result:
-        opcodes = {op.opcode for op in _listed(source).module.instructions()}
+        function = definitions(_listed(source))[name]
+        opcodes = {op.opcode for op in instructions_reached_by(function)}
         if refused := opcodes & refused_terminators(self._pipeline, self.optimiser.version):
             message = f"{_UNMET} {self._pipeline} does not support {min(refused)}"
             return Result(source.name, name, FunctionVerdict.INCONCLUSIVE, message=message)
