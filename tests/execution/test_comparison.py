@@ -11,6 +11,7 @@ from llconform.reference.ir.execution import (
     Reference,
     Verdict,
 )
+from llconform.reference.ir.model.versions import LATEST_VERSION
 from llconform.reference.ir.reader import read_module
 
 
@@ -20,7 +21,8 @@ def compared(head, source, target, top="", **options):
         f"define {type} @{name}{parameters} {{\n{body}\n}}"
         for name, body in (("src", source), ("tgt", target))
     )
-    module = read_module("\n".join([top, *functions]).replace(";", "\n"))
+    text = "\n".join([top, *functions]).replace(";", "\n")
+    module = read_module(text, options.get("version", LATEST_VERSION))
     return Comparison(module.get("src"), module.get("tgt"), **options)
 
 
@@ -43,6 +45,21 @@ def test_poison_is_traced_to_the_instruction_that_makes_it():
 )
 def test_a_result_is_worded_by_its_type(type, old, new, why):
     assert compared(f"{type} ()", f"ret {type} {old}", f"ret {type} {new}").judge([]).why == why
+
+
+def test_an_argument_that_may_be_a_nan_may_make_a_call_under_nnan_poison():
+    body = "%wide = fpext float %x to double; %r = call nnan double @f(double %wide); ret double %r"
+    pair = compared("double (float %x)", body, body, "declare double @f(double)")
+    assert pair.judge([0x7F800001]).verdict is not Verdict.NO
+
+
+def test_an_alignment_that_an_attribute_makes_poison_decides_nothing():
+    name, mask = "llvm.masked.load.v1i32.p0", "<1 x i1> <i1 true>"
+    source = f"call <1 x i32> @{name}(ptr %p, i32 range(i32 0, 1) 2, {mask}, <1 x i32> poison)"
+    top = f"declare <1 x i32> @{name}(ptr, i32, <1 x i1>, <1 x i32>)"
+    bodies = f"{source}; ret void", "load i32, ptr %p, align 2; ret void"
+    pair = compared("void (ptr %p)", *bodies, top, version=19)
+    assert pair.judge([Buffer(bytes(4), align=1)]).verdict is Verdict.INCONCLUSIVE
 
 
 @pytest.mark.parametrize(("mask", "is_wrong"), [(0, False), (-64, False), (-32, True)])

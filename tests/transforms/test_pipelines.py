@@ -8,6 +8,8 @@ import pytest
 from msgspec.structs import replace
 
 from llconform.adapters.adapter import Unsupported
+from llconform.adapters.implementation import Supervision
+from llconform.adapters.launch import launch
 from llconform.adapters.reference.transforms import Reference
 from llconform.cases.outcomes import Outcome
 from llconform.cases.transforms import PIPELINE, Transformed
@@ -56,3 +58,22 @@ def test_opt_shows_each_deviation(llvm, tmp_path):
         else:
             with pytest.raises(Mismatch):
                 pin.requirement.check(pin.case, Transformed(result.stdout))
+
+
+def test_a_target_is_set_up_as_opt_does_it(newest_llvm):
+    """At a higher level of code generation, the division would get a narrow path."""
+    text = """
+target triple = "x86_64-unknown-linux-gnu"
+define i64 @main(i64 %a, i64 %b) "target-cpu"="x86-64" {
+  %quotient = udiv i64 %a, %b
+  ret i64 %quotient
+}
+"""
+    pipeline = "require<profile-summary>,function(codegenprepare)"
+    command = [newest_llvm.tool("opt"), "-S", f"-passes={pipeline}"]
+    expected = subprocess.run(command, input=text, capture_output=True, text=True).stdout
+    if not expected:
+        pytest.skip("its codegenprepare is only for the legacy pass manager")
+    with launch(newest_llvm.spec, ["transforms"], Supervision(timeout=60)) as driver:
+        answer = driver.ask_one(PIPELINE, replace(PIPELINE.example, text=text, pipeline=pipeline))
+    assert answer.text.count("udiv") == expected.count("udiv")

@@ -49,10 +49,10 @@ static LLVMTargetMachineRef targetMachineFor(const std::string &Triple) {
   LLVMTargetRef Target;
   if (LLVMGetTargetFromTriple(Triple.c_str(), &Target, nullptr))
     return nullptr;
+  // The level is `opt`'s, whatever its pipeline. Passes such as codegenprepare depend on it.
   return Machines[Key] =
              LLVMCreateTargetMachine(Target, Triple.c_str(), Processor.c_str(), Attributes.c_str(),
-                                     LLVMCodeGenLevelDefault, LLVMRelocDefault,
-                                     LLVMCodeModelDefault);
+                                     LLVMCodeGenLevelNone, LLVMRelocDefault, LLVMCodeModelDefault);
 }
 
 // Empty if the target has them all. Some targets abort at a processor that another release had.

@@ -23,9 +23,11 @@ def enabled(mask: Vector) -> list[bool]:
 
 def _alignment(frame: Frame, op: Call, index: int, rest: Sequence[Datum]) -> int:
     """An argument up to LLVM 21, and since then an attribute of the pointer."""
-    if rest and isinstance(rest[0], int):
-        return rest[0] or frame.layout.abi_alignment((op.operands[0] if index else op).type.scalar)
-    return 1
+    if isinstance(rest[0], tuple):
+        return 1
+    if not isinstance(rest[0], int):
+        raise Undecided("an attribute makes the alignment of a masked access poison")
+    return rest[0] or frame.layout.abi_alignment((op.operands[0] if index else op).type.scalar)
 
 
 def consecutive(

@@ -22,7 +22,19 @@ from llconform.reference.ir.execution.opcodes.constants import is_interposable
 from llconform.reference.ir.execution.outside.calls import call_library, call_outside
 from llconform.reference.ir.execution.rules import require_defined, rule
 from llconform.reference.ir.execution.stops import Declined, Undecided, UndefinedBehaviour, Unwind
-from llconform.reference.ir.execution.values import POISON, Datum, Pointer, filled, mapped, scalars
+from llconform.reference.ir.execution.values import (
+    POISON,
+    Datum,
+    Pointer,
+    Scalar,
+    Unknown,
+    UnknownKind,
+    computed_kind,
+    filled,
+    known_and_mask,
+    mapped,
+    scalars,
+)
 from llconform.reference.ir.model import (
     EMPTY_ATTRIBUTE_LIST,
     VOID,
@@ -30,6 +42,7 @@ from llconform.reference.ir.model import (
     Function,
     InlineAsm,
     Linkage,
+    Type,
     ValueAsMetadata,
 )
 
@@ -112,12 +125,20 @@ def _assembly(assembly: InlineAsm) -> Datum:
 def _under_flags(frame: Frame, op: CallBase, arguments: Sequence[Datum], result: Datum) -> Datum:
     """`nnan` and `ninf` speak of the arguments too. An intrinsic has seen to that, lane by lane."""
     restrict = partial(under_flags, op.flags)
+    result = mapped(op.type, result, restrict)
     if not getattr(op.callee, "is_intrinsic", False):
         for operand, value in zip(op.operands, arguments, strict=False):
             pairs = zip(scalars(value), scalars(mapped(operand.type, value, restrict)), strict=True)
-            if any(new is POISON and old is not POISON for old, new in pairs):
+            changed = [new for old, new in pairs if new is not old]
+            if POISON in changed:
                 return filled(op.type, lambda _: POISON, frame.layout.vscale)
-    return mapped(op.type, result, restrict)
+            if computed_kind(changed) is UnknownKind.POISON:
+                result = mapped(op.type, result, _perhaps_poison)
+    return result
+
+
+def _perhaps_poison(type: Type, value: Scalar) -> Scalar:
+    return value if value is POISON else Unknown(*known_and_mask(value), UnknownKind.POISON)
 
 
 def _dispatch(frame: Frame, op: CallBase, callee: Function | str, arguments: list[Datum]) -> Datum:
