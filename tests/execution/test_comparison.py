@@ -62,6 +62,13 @@ def test_an_alignment_that_an_attribute_makes_poison_decides_nothing():
     assert pair.judge([Buffer(bytes(4), align=1)]).verdict is Verdict.INCONCLUSIVE
 
 
+@pytest.mark.parametrize(("name", "verdict"), [("abs", "inconclusive"), ("magnitude", "no")])
+def test_a_new_call_may_take_a_definition_for_the_librarys_function(name, verdict):
+    top = f"define i32 @{name}(i32 %x) {{; ret i32 0; }}"
+    pair = compared("i32 ()", "ret i32 1", f"%r = call i32 @{name}(i32 -1); ret i32 %r", top)
+    assert pair.judge([]).verdict is Verdict[verdict.upper()]
+
+
 @pytest.mark.parametrize(("mask", "is_wrong"), [(0, False), (-64, False), (-32, True)])
 def test_a_masked_address_on_the_stack_is_as_aligned_as_its_mask(mask, is_wrong):
     call = f"call {{}} ptr @llvm.ptrmask.p0.i64(ptr %p, i64 {mask})"

@@ -94,6 +94,8 @@ class Trace:
     depth: int = 0
     #: Why a pass may be right to change it anyway: it is undefined by some reading, for one.
     disputed: str = ""
+    #: A function of the C library that the module defines, and that the run called.
+    redefined: str = ""
     #: The first function of the C library whose effect is not modelled, and the calls before it.
     unmodelled: tuple[str, int] | None = None
     #: The fast-math flags under which arithmetic was done that a pass may rewrite.

@@ -166,6 +166,9 @@ def _traces(target: Trace, source: Trace, limit: int | None) -> Refinement:
         found = worst((early, worst(_after_calls(matcher, target, source, limit))))
     if found.verdict is Verdict.NO and source.disputed:
         return _undecided(f"passes may assume more of the original: {source.disputed}")
+    # The target's call may be new: a pass writes `calloc`, whatever the module means by it.
+    if found.verdict is Verdict.NO and target.redefined:
+        return _undecided(f"passes may take @{target.redefined} for the library's function")
     if found.verdict is Verdict.NO and unmodelled:
         return _undecided(f"what @{unmodelled[0]} does is not modelled")
     return found

@@ -158,6 +158,7 @@ def _dispatch(frame: Frame, op: CallBase, callee: Function | str, arguments: lis
         return _declared(frame, op, callee, arguments)
     if not callee.linkage.is_local and is_library_function(callee):
         frame.machine.dispute(f"passes may take @{callee.name} for the library's function")
+        frame.machine.trace.redefined = callee.name
     if callee.linkage is Linkage.AVAILABLE_EXTERNALLY:
         frame.machine.dispute(f"passes may leave only a declaration of @{callee.name}")
     count = len(callee.arguments)
