@@ -69,6 +69,13 @@ def test_a_new_call_may_take_a_definition_for_the_librarys_function(name, verdic
     assert pair.judge([]).verdict is Verdict[verdict.upper()]
 
 
+def test_an_endless_loop_may_become_one_that_never_repeats_a_state():
+    source = "br label %loop; loop:; br label %loop"
+    count = "%i = phi i64 [0, %0], [%next, %loop]; %next = add i64 %i, 1"
+    target = f"br label %loop; loop:; {count}; br label %loop"
+    assert compared("void ()", source, target).judge([]).verdict is Verdict.INCONCLUSIVE
+
+
 @pytest.mark.parametrize(("mask", "is_wrong"), [(0, False), (-64, False), (-32, True)])
 def test_a_masked_address_on_the_stack_is_as_aligned_as_its_mask(mask, is_wrong):
     call = f"call {{}} ptr @llvm.ptrmask.p0.i64(ptr %p, i64 {mask})"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from llconform.reference.ir.execution.attributes import effects
 from llconform.reference.ir.execution.machine import Frame
-from llconform.reference.ir.execution.stops import Halt
+from llconform.reference.ir.execution.stops import EndlessLoop
 from llconform.reference.ir.execution.values import Datum
 from llconform.reference.ir.model import Block, Value
 
@@ -39,5 +39,5 @@ def watch(frame: Frame, block: Block, last: Checkpoint | None) -> Checkpoint:
             machine.dispute("a loop that may have to make progress never ends")
         for attribute in ("willreturn", "mustprogress"):
             effects.forbid(machine, attribute, "loops for ever")
-        raise Halt(f"@{frame.function.name} loops for ever")
+        raise EndlessLoop(f"@{frame.function.name} loops for ever")
     return last

@@ -18,7 +18,7 @@ from llconform.reference.ir.execution.choices import Picker
 from llconform.reference.ir.execution.matching import REFINES, Matcher, Refinement, Verdict, worst
 from llconform.reference.ir.execution.outside.reach import pointers_in
 from llconform.reference.ir.execution.runs import Witnesses
-from llconform.reference.ir.execution.stops import Escape, Exhausted, NotProvided
+from llconform.reference.ir.execution.stops import EndlessLoop, Escape, Exhausted, NotProvided
 from llconform.reference.ir.execution.volatile import compare_volatile
 
 __all__ = ["Refinement", "Verdict", "compare", "refines"]
@@ -222,7 +222,7 @@ def _after_calls(
 
 
 def _too_slow(target: Trace, source: Trace, limit: int | None) -> Refinement | None:
-    if target.stop is not Exhausted or limit is None:
+    if target.stop is not Exhausted or limit is None or source.stop is EndlessLoop:
         return None
     if target.work >= limit:
         why = f"it has not ended after {target.work} steps, and the original took {source.work}"

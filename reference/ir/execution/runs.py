@@ -16,6 +16,7 @@ from llconform.reference.ir.execution.outside.world import World
 from llconform.reference.ir.execution.program import Program
 from llconform.reference.ir.execution.startup import InputError, start, unnamed_arguments
 from llconform.reference.ir.execution.stops import (
+    EndlessLoop,
     Escape,
     Exhausted,
     Halt,
@@ -32,6 +33,7 @@ _SAMPLES: Final = ((1, 0), (0, 1), (2, 0), (3, 0), (1, 1))
 _ENDINGS: Final = {
     UndefinedBehaviour: Ending.UNDEFINED,
     Halt: Ending.HALTED,
+    EndlessLoop: Ending.HALTED,
     Unwind: Ending.UNWOUND,
     Escape: Ending.UNWOUND,
 }

@@ -32,6 +32,10 @@ class Halt(Stop):
     """A trap, or a call that never returns."""
 
 
+class EndlessLoop(Halt):
+    """The run has come back to a state that it was in."""
+
+
 class Unwind(Stop):
     """An exception is in flight."""
 
