@@ -123,7 +123,7 @@ class Observer:
         return apply
 
     def annotate(self, b: ProgramBuilder, chance: float) -> None:
-        """Each run that was observed stays as it was."""
+        """With facts that held in each run that was observed."""
         node = Nodes()
         for (op, index), values in self._seen.items():
             if not b.chance(chance):

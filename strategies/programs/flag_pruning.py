@@ -5,6 +5,7 @@ program having been shaped to make them obvious.
 """
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import Final
 
 from llconform.reference.ir.execution import POISON, RULES, Argument, Behaviour, Datum, Unknown, run
@@ -48,10 +49,11 @@ def run_and_prune_flags(b: ProgramBuilder, inputs: Sequence[Sequence[Argument]])
         _add_fast_math(b)
         rules |= {name: observer.watching(rules[name]) for name in ("load", "call")}
     # While Hypothesis shrinks, the inputs are mostly equal.
-    behaviours = {
-        input: run(b.module, b.options.entry, input, version=b.version, rules=rules)
-        for input in dict.fromkeys(map(tuple, inputs))
-    }
+    run_entry = partial(run, b.module, b.options.entry, version=b.version)
+    behaviours = {each: run_entry(each, rules=rules) for each in dict.fromkeys(map(tuple, inputs))}
     if b.is_wide:
         observer.annotate(b, b.pick((0.1, 0.3, 0.7)))
+        # Verdicts rest on these runs. In the first, a call that lost its flags was made twice, and
+        # a new `noundef` may now meet the poison of a guessed `range`.
+        behaviours = {each: run_entry(each) for each in behaviours}
     return [behaviours[tuple(each)] for each in inputs]

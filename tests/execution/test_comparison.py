@@ -76,6 +76,14 @@ def test_an_endless_loop_may_become_one_that_never_repeats_a_state():
     assert compared("void ()", source, target).judge([]).verdict is Verdict.INCONCLUSIVE
 
 
+def test_the_size_of_the_object_at_a_poison_pointer_is_poison():
+    call = "call i32 @llvm.objectsize.i32.p0(ptr poison, i1 false, i1 false, i1 true)"
+    assert (
+        compared("i32 ()", f"%r = {call}; ret i32 %r", "ret i32 poison").judge([]).verdict
+        is Verdict.YES
+    )
+
+
 @pytest.mark.parametrize(("mask", "is_wrong"), [(0, False), (-64, False), (-32, True)])
 def test_a_masked_address_on_the_stack_is_as_aligned_as_its_mask(mask, is_wrong):
     call = f"call {{}} ptr @llvm.ptrmask.p0.i64(ptr %p, i64 {mask})"

@@ -25,6 +25,7 @@ from llconform.cases.transforms.passes import (
 from llconform.engine.sources import nth_case
 from llconform.reference.ir.checking import check_text
 from llconform.reference.ir.execution import Comparison, Verdict
+from llconform.reference.ir.model import AttributeList, AttributeSet
 from llconform.reference.ir.printer import print_module
 from llconform.strategies.choices import RandomChoices
 from llconform.strategies.exec import generate_single_instruction
@@ -32,6 +33,7 @@ from llconform.strategies.exec.jit_limits import first_version_to_compile
 from llconform.strategies.idioms import IDIOMS, generate_idioms, intrinsics
 from llconform.strategies.ir import generate_module
 from llconform.strategies.programs import Options, generate_program
+from llconform.strategies.programs.annotations import Observer
 from llconform.strategies.transforms import generate_for_pipeline, transformations
 from llconform.strategies.transforms.batches import BATCH_SIZE, chosen_batch, default_batch
 from llconform.strategies.transforms.profiles import PROFILES
@@ -188,3 +190,12 @@ def test_llvm_takes_every_row_alone_and_in_a_sequence(llvm):
         assert isinstance(answer, Transformed), pipeline
         assert not answer.not_run
     implementation.close()
+
+
+def test_a_wide_programs_behaviours_are_those_of_its_final_module(monkeypatch):
+    def annotate(self, b, chance):
+        b.module.get("main").attributes = AttributeList(function=AttributeSet({"noreturn": None}))
+
+    monkeypatch.setattr(Observer, "annotate", annotate)
+    program = generate_program(RandomChoices(1), Options(extras=frozenset({"wide"})))
+    assert all(each.is_undefined for each in program.behaviours)

@@ -10,6 +10,7 @@ from llconform.reference.ir.execution.values import (
     Datum,
     Pointer,
     Scalar,
+    Unknown,
     UnknownKind,
     computed_kind,
     known_and_mask,
@@ -50,6 +51,10 @@ def ptrmask(frame: Frame, op: Call, pointers: Datum, masks: Datum) -> Datum:
 def objectsize(frame: Frame, op: Call, pointer: Scalar, is_minimum: Bits, *options: Bits) -> Datum:
     """A bound on the bytes from the pointer to its object's end, as close as the optimiser can."""
     every = ones(op.type.primitive_bits)
+    if pointer is POISON:
+        return POISON
+    if computed_kind([pointer]) is UnknownKind.POISON:
+        return Unknown(0, every, UnknownKind.POISON)
     bounds = [0 if is_minimum else every]
     if isinstance(pointer, Pointer):
         size = (pointer.allocation.size - pointer.offset) * pointer.is_in_bounds
