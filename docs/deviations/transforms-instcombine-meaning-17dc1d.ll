@@ -1,4 +1,4 @@
-; LLVM 20 to 22, transforms.mutants.refines: Under a comparison with a vector that has an `undef`
+; LLVM 19 to 22, transforms.mutants.refines: Under a comparison with a vector that has an `undef`
 ; lane, that vector replaces the value in `llvm.ctlz`. The lane then counts another number.
 ; opt -S '-passes=instcombine<no-verify-fixpoint>' case.ll
 ; input: [["0x0", "0x0"]]
