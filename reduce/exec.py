@@ -1,7 +1,7 @@
 """Reducing a program: to one input, then its module, and last that input."""
 
 from collections.abc import Callable, Iterator
-from typing import Final, TypeVar
+from typing import Final, TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from llconform.cases.exec.values import Scenario, arguments_of, environment_of, 
 from llconform.reduce.cases import Stage, plain_stage, reduces_in_stages
 from llconform.reduce.ir import is_valid, module_stages
 from llconform.reference.ir.execution import Ending, run
-from llconform.reference.ir.model import I64, FunctionType, Module
+from llconform.reference.ir.model import I64, Function, FunctionType, Module
 
 RunnableT = TypeVar("RunnableT", bound=Runnable)
 _SPARE_FUEL: Final = 100
@@ -64,10 +64,17 @@ def _links(module: Module) -> bool:
     )
 
 
+def _has_plain_signature(case: Execution) -> bool:
+    """An edit may make any value a parameter or the result, and the protocol has no aggregates."""
+    entry = cast(Function, case.shared_module.get(case.entry))
+    return not any(each.is_aggregate for each in entry.value_type.subtypes)
+
+
 @reduces_in_stages(Execution)
 def _stages(case: Execution) -> list[Stage[Execution]]:
     def admits(simpler: Execution) -> bool:
         is_plain = not any(isinstance(each, Scenario) for each in simpler.inputs)
-        return is_plain and _links(simpler.shared_module) and None not in simpler.runs
+        is_runnable = is_plain and _has_plain_signature(simpler) and _links(simpler.shared_module)
+        return is_runnable and None not in simpler.runs
 
     return program_stages(case, admits)
