@@ -20,6 +20,7 @@ from llconform.reduce.cases import LastResort, Progress, Stage
 from llconform.reduce.ir.complexity import Complexity
 from llconform.reduce.ir.edits import Draft, Original, Pass
 from llconform.reduce.ir.passes import CONVERSIONS, PASSES
+from llconform.reduce.ir.retyping import remangle
 from llconform.reference.ir.checking import check_text
 from llconform.reference.ir.model import Function, ModelError, Module
 from llconform.reference.ir.model.versions import RELEASES
@@ -67,7 +68,7 @@ def module_stages(case: TextT, finish: Callable[[TextT], Iterable[CaseT]]) -> li
 def _case_of(draft: Draft, like: TextT) -> TextT | None:
     """None if it has lost an entry function, or no input fits that any more."""
     read = _read_back if len(draft.text) > _LONGEST_CACHED_TEXT else _read_back_cached
-    if (result := read(draft.text, like.llvm_version)) is None:
+    if (result := read(draft.text, like.llvm_version, isinstance(like, Runnable))) is None:
         return None
     module, text = result
     functions = map(module.get, like.entries)
@@ -80,13 +81,16 @@ def _case_of(draft: Draft, like: TextT) -> TextT | None:
     return None if input is None else replace(like, text=text, inputs=(input,)).holding(module)
 
 
-def _read_back(text: str, version: int) -> tuple[Module, str] | None:
+def _read_back(text: str, version: int, is_run: bool) -> tuple[Module, str] | None:
+    """A case that is only read may be about the very name of an intrinsic."""
     try:
         module = read_module(text, version)
     except ReadError:
         return None
     if number(module_flags(module).get("Debug Info Version")) != DEBUG_INFO_VERSION:
         strip_debug_info(module, version)  # As LLVM does.
+    if is_run:
+        remangle(module, version)
     return module, print_module(module, version)
 
 

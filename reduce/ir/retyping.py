@@ -77,11 +77,16 @@ def _retype(rule: _Retyping, lane: int, version: int, module: ir.Module) -> None
             if not operand.has_use_list:
                 constant = _converted(operand, _retyped(operand.type, rule), lane)
                 cast(ir.User, value).set_operand(index, constant)
+    remangle(module, version)
+    for op in list(module.instructions()):
+        _mend(op)
+
+
+def remangle(module: ir.Module, version: int) -> None:
+    """Name each intrinsic after the types that it has now."""
     for function in module.functions:
         if intrinsic := intrinsic_named(function.name, version):
             function.name = intrinsic.full_name(function.function_type) or function.name
-    for op in list(module.instructions()):
-        _mend(op)
 
 
 def _mend(op: ir.Instruction) -> None:
