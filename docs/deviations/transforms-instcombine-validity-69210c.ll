@@ -1,4 +1,4 @@
-; LLVM 15 to 22, transforms.mutants.verifies: An `llvm.objectsize` with a vector result, which the
+; LLVM 16 to 22, transforms.mutants.verifies: An `llvm.objectsize` with a vector result, which the
 ; verifier accepts, is folded to an `i0`.
 ; opt -S '-passes=instcombine<no-verify-fixpoint>' case.ll
 
