@@ -138,7 +138,11 @@ def _under_flags(frame: Frame, op: CallBase, arguments: Sequence[Datum], result:
 
 
 def _perhaps_poison(type: Type, value: Scalar) -> Scalar:
-    return value if value is POISON else Unknown(*known_and_mask(value), UnknownKind.POISON)
+    return (
+        Unknown(*known_and_mask(value), UnknownKind.POISON)
+        if isinstance(value, int | Unknown)
+        else value
+    )
 
 
 def _dispatch(frame: Frame, op: CallBase, callee: Function | str, arguments: list[Datum]) -> Datum:
