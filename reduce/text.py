@@ -1,6 +1,7 @@
 """Reducing a text: the module is reduced, and then spelled or flawed as it was."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import islice
 from typing import Final
 
@@ -16,6 +17,18 @@ from llconform.reduce.ir import is_valid, module_stages
 _SITES_TRIED: Final = 3
 
 
+def _intrinsics(case: IRText) -> set[tuple[str, str, str]]:
+    """LLVM gives each its own attributes, so an edited declaration would not be read as written."""
+    declared = (each for each in case.shared_module.functions if each.is_intrinsic)
+    return {(each.name, str(each.value_type), repr(each.attributes)) for each in declared}
+
+
+def _has_unlisted_unit(case: IRText) -> bool:
+    """`opt` lets that pass, but other readers of LLVM's then drop all debug info."""
+    listed = case.shared_module.named_metadata.get("llvm.dbg.cu", ())
+    return "Debug Info Version" in case.text and case.text.count("!DICompileUnit(") > len(listed)
+
+
 @reduces_in_stages(Source)
 def _stages(case: Source) -> list[Stage[Source]]:
     printed, version = case.printed(), case.llvm_version
@@ -24,7 +37,9 @@ def _stages(case: Source) -> list[Stage[Source]]:
         return (case.spelled(printed, version, fewer) for fewer in deletions(case.spellings))
 
     def finish(simpler: IRText) -> Iterator[Source]:
-        if not is_valid(simpler):
+        if not is_valid(simpler) or _has_unlisted_unit(simpler):
+            return
+        if not _intrinsics(simpler) <= intrinsics():
             return
         if case.flaw:
             for text, flaw in islice(flawed_texts(simpler.text, case.flaw.name), _SITES_TRIED):
@@ -35,4 +50,5 @@ def _stages(case: Source) -> list[Stage[Source]]:
             yield replace(case, text=simpler.text).holding(simpler.shared_module)
 
     plain = IRText(text=printed, llvm_version=version, last_llvm_version=case.last_llvm_version)
+    intrinsics = cache(partial(_intrinsics, plain))
     return [plain_stage(fewer_spellings), *module_stages(plain, finish)]

@@ -68,7 +68,7 @@ def module_stages(case: TextT, finish: Callable[[TextT], Iterable[CaseT]]) -> li
 def _case_of(draft: Draft, like: TextT) -> TextT | None:
     """None if it has lost an entry function, or no input fits that any more."""
     read = _read_back if len(draft.text) > _LONGEST_CACHED_TEXT else _read_back_cached
-    if (result := read(draft.text, like.llvm_version, isinstance(like, Runnable))) is None:
+    if (result := read(draft.text, like.llvm_version)) is None:
         return None
     module, text = result
     functions = map(module.get, like.entries)
@@ -81,16 +81,15 @@ def _case_of(draft: Draft, like: TextT) -> TextT | None:
     return None if input is None else replace(like, text=text, inputs=(input,)).holding(module)
 
 
-def _read_back(text: str, version: int, is_run: bool) -> tuple[Module, str] | None:
-    """A case that is only read may be about the very name of an intrinsic."""
+def _read_back(text: str, version: int) -> tuple[Module, str] | None:
+    """As LLVM would read it: with no stale debug info, and no stale name of an intrinsic."""
     try:
         module = read_module(text, version)
     except ReadError:
         return None
     if number(module_flags(module).get("Debug Info Version")) != DEBUG_INFO_VERSION:
-        strip_debug_info(module, version)  # As LLVM does.
-    if is_run:
-        remangle(module, version)
+        strip_debug_info(module, version)
+    remangle(module, version)
     return module, print_module(module, version)
 
 
