@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from llconform.adapters.reference.fold import Reference
 from llconform.cases.findings import Origin
 from llconform.cases.fold import VOCABULARY, Folded, InstructionCase, Printed
-from llconform.cases.fold.expressions import ExpressionCase
+from llconform.cases.fold.expressions import ExpressionCase, LoadCase
 from llconform.cases.fold.values import Expression, Operand
 from llconform.cases.gep.types import Float, Int, Pointer, Vector
 from llconform.cases.outcomes import NoAnswer, Outcome
@@ -168,3 +168,12 @@ def test_reading_stray_memory_is_excused_wherever_it_crashes(site, result, is_ex
     cause = known.entry.signature.cause(known.requirement.level)
     excuse = Excuse(known.entry, cause, failure.as_finding(Origin.REPLAYED))
     assert excuse.covers(failure) == is_excused
+
+
+@pytest.mark.parametrize(("layout", "folded"), [("p:16:16", 7), ("p:8:8", None)])
+def test_a_load_from_an_object_that_outgrows_the_index_type_is_not_folded(layout, folded):
+    initializer = Operand(Vector(count=256, element=Int(8)), ("0x7",) * 256)
+    case = LoadCase(
+        llvm_version=22, data_layout=layout, initializer=initializer, type=Int(8), inputs=(128,)
+    )
+    assert list(case.folded) == [folded]

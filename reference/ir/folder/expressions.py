@@ -122,6 +122,8 @@ def fold_load(
     )
     # Until LLVM 17, an element may be cast to or from a vector, and that cast left unfolded.
     is_modelled &= frame.version >= 18 or not (_has_vector(type) or _has_vector(initializer.type))
+    # In a larger object than the index type can span, an offset may be taken for a negative one.
+    is_modelled &= layout.store_size(initializer.type) < 1 << layout.index_bits() - 1
     if value is None or not is_modelled or type.is_aggregate or size > _LARGEST_LOAD:
         return [None] * len(offsets)
     data = encode(initializer.type, as_datum(frame, initializer.type, value), layout)
