@@ -22,8 +22,8 @@ INTRODUCTION = """\
 # Conformance of LLVM and other libraries
 
 `make matrix` writes this folder, from a default `certify` with seed 1. A cell gives the
-requirements that pass, of those that were tested; the rest of them fail in a known way. Each name
-links to its certificate, which lists those failures and all that was not tested.
+requirements that pass, of those that were tested; the rest fail in a known way, unless they are
+counted in bold. Each name links to its certificate, with its failures and all that was not tested.
 """
 
 
@@ -42,7 +42,8 @@ def certify(spec: str) -> list[str]:
         options = [f"--out={folder}", *[f"--known={known}"] * known.exists()]
         subprocess.run([*command, *options], stdout=subprocess.DEVNULL)
         report = read_stored(Path(folder, "report.json"), Report, REPORT_FORMAT)
-        shutil.copy(Path(folder, "summary.md"), PUBLISHED / f"{name}.md")
+        certificate = Path(folder, "summary.md").read_text().replace(folder, "llconform-out")
+        (PUBLISHED / f"{name}.md").write_text(certificate)
         shutil.copy(Path(folder, "badge.svg"), PUBLISHED / f"{name}.svg")
     print(summary.headline(report), flush=True)
     link = f"[{summary.subject(report)}]({name}.md)"

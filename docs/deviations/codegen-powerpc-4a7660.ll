@@ -1,5 +1,5 @@
-; LLVM 20, codegen.ppc32.compiles: On a 32-bit CPU, `llvm.minimumnum` is expanded to a
-; canonicalisation that cannot be selected.
+; LLVM 20, codegen.ppc32.compiles: On a 32-bit CPU or on a vector, `llvm.minimumnum` or
+; `llvm.maximumnum` is expanded to a canonicalisation that cannot be selected.
 ; llc -mtriple=powerpc-unknown-linux-gnu -O2 -mcpu=ppc -filetype=obj case.ll
 target datalayout = "E-m:e-p:32:32-i64:64-n32"
 target triple = "powerpc-unknown-linux-gnu"
