@@ -1,4 +1,4 @@
-; LLVM 18 to 22, transforms.mutants.refines: `fabs` is moved before an `fpext`, which may give a NaN
+; LLVM 22, transforms.mutants.refines: `fabs` is moved before an `fpext`, which may give a NaN
 ; either sign. The sign of the result was certain to be clear.
 ; opt -S '-passes=instcombine<no-verify-fixpoint>' case.ll
 ; input: ["0x7fc00000"]
