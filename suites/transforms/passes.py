@@ -135,6 +135,15 @@ def _fixed_cases(support: Support, pipeline: str) -> Iterator[Transformation]:
         yield _decidable(_wide_case(choices, support, pick_row(choices, pipeline), pipeline))
 
 
+def _is_answered_steadily(case: Transformation) -> bool:
+    """Up to LLVM 14, rotating a loop may free a `callbr` that MemorySSA still holds.
+
+    Whether that crashes depends on the heap, so it cannot be listed. Campaigns still meet it.
+    """
+    rotates = "<O" in case.pipeline or "loop-rotate" in case.pipeline
+    return not (case.llvm_version <= 14 and rotates and "callbr" in case.features())
+
+
 def _decidable(case: Transformation) -> Transformation:
     """With the inputs on which the original is defined, and certain to refine itself.
 
@@ -198,6 +207,9 @@ def _wide_requirements(pipelines: tuple[str, ...]) -> Iterator[PassRequirement]:
         return nth_batch(support, seed, number)[position]
 
     def fixed(support: Support, profile: Profile) -> Iterator[Transformation]:
+        return filter(_is_answered_steadily, every_fixed(support))
+
+    def every_fixed(support: Support) -> Iterator[Transformation]:
         steady = (row.pipelines[-1] for row in STEADY_ROWS if row.name in support.passes)
         for pipeline in pipelines or (*steady, *LEVELS):
             yield from _fixed_cases(support, pipeline)
