@@ -77,3 +77,11 @@ define i64 @main(i64 %a, i64 %b) "target-cpu"="x86-64" {
     with launch(newest_llvm.spec, ["transforms"], Supervision(timeout=60)) as driver:
         answer = driver.ask_one(PIPELINE, replace(PIPELINE.example, text=text, pipeline=pipeline))
     assert answer.text.count("udiv") == expected.count("udiv")
+
+
+def test_a_cases_processor_does_not_stay_for_the_next(llvm):
+    text = 'target triple = "powerpc64le-unknown-linux-gnu"\ndefine void @main() {\n  ret void\n}\n'
+    plain = replace(PIPELINE.example, text=text, pipeline="dce", llvm_version=llvm.version)
+    with launch(llvm.spec, ["transforms"], Supervision(timeout=60)) as driver:
+        driver.ask_one(PIPELINE, replace(plain, options=("-mcpu=corei7",)))
+        assert isinstance(driver.ask_one(PIPELINE, plain), Transformed)

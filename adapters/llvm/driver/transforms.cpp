@@ -31,8 +31,9 @@ using namespace llvm;
 
 namespace llconform {
 
-// As in `opt`. libLLVM leaves these options to its tools.
-static cl::opt<std::string> Processor("mcpu");
+// As in `opt`. libLLVM leaves these options to its tools. Old releases reset a string only if it has
+// an initial value.
+static cl::opt<std::string> Processor("mcpu", cl::init(""));
 static cl::list<std::string> Features("mattr", cl::CommaSeparated);
 
 // Null for a module without a triple, or with one that this build has no target for.
