@@ -43,7 +43,7 @@ def certify(spec: str) -> list[str]:
         subprocess.run([*command, *options], stdout=subprocess.DEVNULL)
         report = read_stored(Path(folder, "report.json"), Report, REPORT_FORMAT)
         certificate = Path(folder, "summary.md").read_text().replace(folder, "llconform-out")
-        (PUBLISHED / f"{name}.md").write_text(certificate)
+        (PUBLISHED / f"{name}.md").write_text(certificate.replace(f"{REPOSITORY}/", ""))
         shutil.copy(Path(folder, "badge.svg"), PUBLISHED / f"{name}.svg")
     print(summary.headline(report), flush=True)
     link = f"[{summary.subject(report)}]({name}.md)"
