@@ -10,7 +10,6 @@ from llconform.reference.ir.execution.values import (
     Datum,
     Pointer,
     Scalar,
-    Unknown,
     UnknownKind,
     computed_kind,
     known_and_mask,
@@ -54,7 +53,7 @@ def objectsize(frame: Frame, op: Call, pointer: Scalar, is_minimum: Bits, *optio
     if pointer is POISON:
         return POISON
     if computed_kind([pointer]) is UnknownKind.POISON:
-        return Unknown(0, every, UnknownKind.POISON)
+        return unknown(op.type.primitive_bits, UnknownKind.POISON)
     bounds = [0 if is_minimum else every]
     if isinstance(pointer, Pointer):
         size = (pointer.allocation.size - pointer.offset) * pointer.is_in_bounds
