@@ -73,6 +73,7 @@ class Mismatch(AssertionError):
 
     `blame` tells defects with one `at_fault` apart: the rewrite, the machine pass or the kind of
     difference. It may change as the case shrinks, and the shrunk case's goes into the signature.
+    With `is_patternless`, the blame names the defect whatever else the case has.
     `witness` is a more specific case that shows the failure, such as with just one input.
     """
 
@@ -86,10 +87,12 @@ class Mismatch(AssertionError):
         error: str = "",
         gap: tuple[str, ...] | None = None,
         blame: str = "",
+        is_patternless: bool = False,
         witness: Case | None = None,
     ):
         super().__init__(message)
         self.blame = blame
+        self.is_patternless = is_patternless
         self.witness = witness
         self.error = error
         self.gap = gap

@@ -17,7 +17,7 @@ from llconform.cases.fold.features import (
 )
 from llconform.cases.fold.text import Writer, is_expressible
 from llconform.cases.fold.values import Expression, Operand, Term, as_constant, as_value, leaves
-from llconform.cases.gep.types import Int, Pointer, TypeData, as_data, as_type
+from llconform.cases.gep.types import Int, Pointer, TypeData, as_data, as_type, nested
 from llconform.reference.ir.checking import check_text
 from llconform.reference.ir.execution import (
     POISON,
@@ -30,6 +30,7 @@ from llconform.reference.ir.execution import (
 from llconform.reference.ir.execution.values import scalars
 from llconform.reference.ir.folder.evaluation import Literal, Meaning, frame_for, meaning_text
 from llconform.reference.ir.folder.expressions import fold_constant, fold_load
+from llconform.reference.ir.folder.instructions import lanes_straddle
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import (
     PTR,
@@ -45,6 +46,7 @@ from llconform.reference.ir.model import (
     Return,
     StructType,
     Type,
+    VectorType,
     null_value,
 )
 
@@ -288,6 +290,11 @@ class LoadCase(ModuleCase, frozen=True, kw_only=True):
             yield from features_of_type(as_type(type))
         yield from features_of_term(as_type(self.initializer.type), self.initializer.value)
         yield from features_of_padding(self.initializer.type, self.layout)
+        loaded = as_type(self.type)
+        for stored in map(as_type, nested(self.initializer.type)):
+            is_cast = isinstance(loaded, VectorType) and isinstance(stored, VectorType)
+            if is_cast and stored.primitive_bits == loaded.primitive_bits:
+                yield from ["straddling-lanes"] * lanes_straddle(stored, loaded)
 
     def input_features(self, index: int) -> Iterable[str]:
         return self.outcome_features(index, {"poison"})

@@ -55,7 +55,7 @@ FEATURES: Final = {
     **INPUT_FEATURES,
     **{flag: f"the `{flag}` flag" for flag in _FLAGS},
     "fast-math": "fast-math flags",
-    "straddling-lanes": "a `bitcast` between vectors where neither lane is a multiple of the other",
+    "straddling-lanes": "a `bitcast` or `load` between vectors whose lanes divide neither way",
     "big-endian": "a big-endian data layout",
     "data-layout": "a data layout that gives sizes or alignments",
     "global": "the address of a global variable",

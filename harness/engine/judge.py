@@ -134,6 +134,7 @@ def judge(
             mismatch.with_traceback(None),
             _telling(mismatch.error),
             mismatch.blame,
+            mismatch.is_patternless,
         )
     except Declined:
         return NoFailure.UNSUPPORTED

@@ -7,6 +7,7 @@ from llconform.reference.ir.execution.reals import float_class
 from llconform.reference.ir.folder.instructions import COMMUTING
 from llconform.reference.ir.model import (
     BinaryOp,
+    CallBase,
     Compare,
     Constant,
     FloatType,
@@ -16,6 +17,9 @@ from llconform.reference.ir.model import (
 )
 from llconform.reference.ir.model.attribute_table import FLOAT_CLASSES
 
+#: For a claim that a call is not poison. Which function it calls is beside the point.
+POISONING_CALL: Final = "call with an attribute that can make poison"
+_POISONING: Final = frozenset({"align", "nofpclass", "nonnull", "range"})
 _KINDS: Final = {
     "nan": "a NaN",
     "inf": "infinite",
@@ -33,6 +37,14 @@ def blame_for(value: Value) -> str:
     if isinstance(value, Phi) and any(_is_right_operand(value, each) for each in value.operands):
         return "phi that is the right operand of its step"
     return name_of(value)
+
+
+def poison_blame(value: Value) -> str:
+    if isinstance(value, CallBase):
+        places = (value.attributes.result, *value.attributes.parameters)
+        if any(_POISONING.intersection(each.keywords) for each in places):
+            return POISONING_CALL
+    return blame_for(value)
 
 
 def _compares_variables(user: Value) -> bool:

@@ -29,7 +29,7 @@ from llconform.reference.ir.model import (
     Value,
 )
 from llconform.reference.ir.model.attribute_table import FLOAT_CLASSES
-from llconform.suites.analyses.blames import blame_for, float_blame
+from llconform.suites.analyses.blames import blame_for, float_blame, poison_blame
 from llconform.suites.analyses.observation import Observation, observed
 from llconform.suites.analyses.verdicts import Malformed, numbered, refuted, without_evidence
 
@@ -216,7 +216,7 @@ def check_facts(name: str, read: Reading[FactT], case: Analysed, answer: Claims[
                 claim = f"{observation.parts.name(value)} {test.words}{_where(observation, site)}"
                 found = f"it is {_shown(observation, value, datum)}"
                 at_fault = f"{name}.{fact.by}" if fact.by else name
-                blame = blame_for(value)
+                blame = poison_blame(value) if name == "not-poison" else blame_for(value)
                 blame += f", which {test.blame(lanes[verdicts.index(False)])}" if test.blame else ""
                 raise refuted(case, at_fault, claim, visit.input, found, blame)
             is_tested |= True in verdicts

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from llconform.cases.analyses import Analysed
 from llconform.cases.exec.values import AnyInput, shown
+from llconform.suites.analyses.blames import POISONING_CALL
 from llconform.suites.analyses.observation import observed
 from llconform.suites.requirement import Abstained, Inconclusive, Mismatch
 
@@ -33,6 +34,7 @@ def refuted(
         found,
         claim,
         blame=blame,
+        is_patternless=blame == POISONING_CALL,
         witness=replace(case, inputs=(input,)).holding(case.shared_module),
     )
 

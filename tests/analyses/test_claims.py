@@ -252,3 +252,24 @@ def test_an_answer_that_trips_a_check_is_malformed_where_the_right_one_is_no_evi
     requirement = dataclasses.replace(suite.requirements["analyses.generated.ranges"], check=check)
     failure = judge(requirement, requirement.operation.example, "odd", lambda: "right")
     assert failure.mismatch.at_fault == "ranges.malformed"
+
+
+def test_nsz_frees_the_sign_of_a_zero_that_an_earlier_nsz_left_open():
+    text = function(
+        "%m = call nsz float @llvm.minimum.f32(float %x, float -0.0);"
+        "%r = call nnan nsz float @llvm.sqrt.f32(float %m); ret i8 0",
+        "float %x",
+    )
+    claim = said.FloatClassFact(value=2, classes=0x3FF, negative=False)
+    assert verdict("float-classes", text, [claim], [0x80000000]) == "vacuous"
+    assert verdict("float-classes", text.replace("nsz", ""), [claim], [0x80000000]) == "refuted"
+
+
+@pytest.mark.parametrize("callee", ["smax", "uadd.sat"])
+def test_poison_from_an_attribute_is_one_defect_whatever_is_called(callee):
+    text = function(f"%y = call i8 @llvm.{callee}.i8(i8 range(i8 0, 2) %x, i8 0); ret i8 0")
+    case = Analysed(text=text, llvm_version=22, entry="f", inputs=(("0x6",),))
+    requirement = suite.requirements["analyses.generated.not-poison"]
+    answer = requirement.operation.answer_type([said.NotPoisonFact(value=1)])
+    signature = judge(requirement, case, answer, lambda: None).signature
+    assert signature.features == () and "attribute" in signature.blame

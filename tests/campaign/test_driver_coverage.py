@@ -114,3 +114,39 @@ def test_sanitizer_coverage(newest_llvm, tmp_path, kind):
         assert points and not reached(driver, CASE)[1]
         assert reached(driver, CASE, sorted(points))[1] == points
         assert len(reached(driver, CASE.with_pipeline("ignore"))[1] - points) == 1
+
+
+COUNTS_TRAPS = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+static void (*handler)(int, siginfo_t *, void *);
+static int file;
+static void count(int signal, siginfo_t *info, void *context) {
+  write(file, ".", 1);
+  handler(signal, info, context);
+}
+int sigaction(int signal, const struct sigaction *new, struct sigaction *old) {
+  struct sigaction counting;
+  if (signal == SIGTRAP && new && new->sa_flags & SA_SIGINFO) {
+    file = open("traps", O_WRONLY | O_CREAT | O_APPEND, 0600);
+    handler = new->sa_sigaction, counting = *new, counting.sa_sigaction = count, new = &counting;
+  }
+  return ((__typeof__(sigaction) *)dlsym(RTLD_NEXT, "sigaction"))(signal, new, old);
+}
+"""
+
+
+@breakpoints
+def test_the_code_of_the_protocol_does_not_trap_for_every_case(newest_llvm, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", "counts.so"]
+    subprocess.run(command, input=COUNTS_TRAPS, text=True, check=True)
+    with preloading(newest_llvm, tmp_path / "counts.so", with_breakpoints=True)[0] as driver:
+        sizes = []
+        for _ in range(30):
+            reached(driver, CASE)
+            sizes.append(Path("traps").stat().st_size)
+    assert sizes[0] > 2000 and sizes[-1] - sizes[9] < 200

@@ -177,3 +177,15 @@ def test_a_load_from_an_object_that_outgrows_the_index_type_is_not_folded(layout
         llvm_version=22, data_layout=layout, initializer=initializer, type=Int(8), inputs=(128,)
     )
     assert list(case.folded) == [folded]
+
+
+def test_the_nan_of_an_invalid_product_displaces_the_one_that_is_added():
+    type, nan = Float("float"), "0x7fc00005"
+    case = InstructionCase(
+        llvm_version=22,
+        opcode="llvm.fma",
+        operand_types=(type,) * 3,
+        type=type,
+        inputs=(("0xff800000", "0x0", nan), ("0x3f800000", "0x0", nan)),
+    )
+    assert Reference().fold(case) == Folded(["0x7fc00000", nan])

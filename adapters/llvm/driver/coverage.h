@@ -19,6 +19,8 @@ public:
   virtual void begin(const Points &Again) = 0;
   // After that request.
   virtual Points end() = 0;
+  // A request that does not ask for coverage is about to be answered.
+  virtual void passOver() {}
 
 protected:
   ~Coverage() = default;

@@ -22,6 +22,7 @@
 #include <sys/stat.h>
 #include <ucontext.h>
 #include <unistd.h>
+#include <utility>
 
 // A static LLVM shares its object with the handler, which must have no breakpoints itself.
 extern "C" const uint8_t __start_llconform_trap[], __stop_llconform_trap[];
@@ -244,8 +245,11 @@ public:
   }
 
   void begin(const Points &Again) override {
-    // What other requests reached is not this one's, and is still to be found.
+    // What other requests reached is not this one's, and is still to be found. With no such request,
+    // the hits are in the code that reads and writes the protocol, which would trap for every case.
     Points Others = takeHits();
+    if (!std::exchange(HasPassedOver, false))
+      Others.clear();
     if (!IsArmed)
       armAll();
     if (!IsArmed)
@@ -259,7 +263,10 @@ public:
 
   Points end() override { return takeHits(); }
 
+  void passOver() override { HasPassedOver = true; }
+
 private:
+  bool HasPassedOver = false;
   uint64_t Hash = 0;
 };
 

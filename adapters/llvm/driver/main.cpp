@@ -111,6 +111,8 @@ static json::Value reply(Field Request) {
     for (Field Point : Request["coverage"])
       Again.push_back(Point.integer());
     Watching->begin(Again);
+  } else if (coverage()) {
+    coverage()->passOver();
   }
   Answer Result = Handle(Request);
   Points Reached = Watching ? Watching->end() : Points();

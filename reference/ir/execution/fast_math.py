@@ -83,7 +83,9 @@ def excluding(type: FloatType, value: Bits, classes: int) -> Bits:
     return POISON if found else value
 
 
-def under_flags(flags: frozenset[str], type: Type, value: Scalar) -> Scalar:
+def under_flags(
+    flags: frozenset[str], type: Type, value: Scalar, *, is_operand: bool = False
+) -> Scalar:
     """An operand or result: `nnan` and `ninf` make those poison, and `nsz` frees a zero's sign."""
     if not flags or not isinstance(type, FloatType):
         return value
@@ -97,7 +99,12 @@ def under_flags(flags: frozenset[str], type: Type, value: Scalar) -> Scalar:
         if not known and mask == sign and isinstance(value, Unknown) and varies(value):
             # A zero whose sign comes from `undef`. The flag may or may not settle that sign.
             return Unknown(0, sign, UnknownKind.VARYING)
-        is_listed = isinstance(value, Choice) and value.is_complete and not value.is_free
+        # `settles_sign` leaves a result's choice open, and the next instruction may flip it.
+        is_listed = (
+            isinstance(value, Choice)
+            and not value.is_free
+            and (value.is_complete or (is_operand and mask == sign))
+        )
         if not known & ~sign and (is_listed or not mask & sign):
             cover = Unknown(0, mask | sign, computed_kind([value]))
             return over_options(partial(under_flags, flags, type), [value], cover, type.bits)
@@ -123,7 +130,7 @@ def flagged(lane_rule: LaneRule) -> LaneRule:
         if not op.flags:
             return lane_rule(op, *operands)
         seen = (
-            under_flags(op.flags, operand.type.scalar, value)
+            under_flags(op.flags, operand.type.scalar, value, is_operand=True)
             for operand, value in zip(op.operands, operands, strict=False)
         )
         return under_flags(op.flags, op.type.scalar, lane_rule(op, *seen))

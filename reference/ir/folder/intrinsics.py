@@ -96,6 +96,9 @@ def fold(
     nans = [each for each in numbers if reals.is_nan(type, each)] if name != "ldexp" else []
     if nans and (name == "canonicalize" or any(reals.is_signaling(type, each) for each in nans)):
         return None
+    magnitudes = {each & ~reals.sign_bit(type) for each in numbers[:2]}
+    if name in ("fma", "fmuladd") and nans and magnitudes == {0, reals.infinity(type)}:
+        return reals.quiet_nan(type)  # That of the invalid product, whatever NaN is added.
     if name.endswith("num") and len(nans) == 2:
         return nans[1]
     if name in ("minnum", "maxnum") and set(numbers) == {0, reals.sign_bit(type)}:
