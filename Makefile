@@ -1,12 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 IMPL ?= reference
+DIST ?= dist
 SOURCE := harness adapters cases corpus reduce reference reports strategies suites
 
 # The tests start hundreds of processes, which should not each compile the kit again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: certify test test-slow lint docs surface matrix install
+.PHONY: certify test test-slow lint docs surface matrix wheel install
 
 certify: install
 	$(VENV)/bin/llconform certify $(IMPL) $(ARGS)
@@ -35,6 +36,13 @@ surface: install
 matrix: EXTRAS += all
 matrix: install
 	$(VENV)/bin/python benchmarks/matrix.py
+
+# It takes a C compiler and Python's headers. A module that is no longer compiled would linger.
+wheel: EXTRAS += wheel
+wheel: install
+	rm -rf build/lib.*
+	LLCONFORM_COMPILE=1 $(VENV)/bin/python -m build -q --wheel --no-isolation --skip-dependency-check \
+	  --outdir $(DIST)
 
 $(VENV)/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "llconform needs Python 3.11 or later: make PYTHON=...")'

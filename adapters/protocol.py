@@ -116,9 +116,9 @@ def read_reply(
         raise Garbled(f"it answered out of turn: id {reply.id} when {id} was due", line)
     if points is not None and reply.coverage is not UNSET:
         points += reply.coverage
+    if reply.answer is not UNSET and reply.unsupported is UNSET and reply.error is UNSET:
+        return reply.answer
     match reply.answer is not UNSET, reply.unsupported, reply.error:
-        case True, UnsetType(), UnsetType():
-            return reply.answer  # type: ignore[return-value]
         case False, str(reason), UnsetType():
             return NoAnswer(Outcome.UNSUPPORTED, reason)
         case False, UnsetType(), str(message):

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, Final, TypeAlias, TypeVar
 
+from mypy_extensions import mypyc_attr
+
 from llconform.reference.ir.layout import DataLayout
 from llconform.reference.ir.model import (
     EMPTY_ATTRIBUTE_LIST,
@@ -29,6 +31,7 @@ Scope: TypeAlias = dict[Type, tuple[Value, ...]]
 _CHANCE_IF_STRESSED: Final = 0.6
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Builder:
     """Appends instructions to `block`, where the values of `scope` can be used."""
 

@@ -19,6 +19,8 @@ from itertools import accumulate
 from math import floor
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from mypy_extensions import mypyc_attr
+
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
@@ -40,6 +42,7 @@ class Weighted(Generic[T]):
         self.bounds = list(accumulate([weight for weight, _ in rows if weight > 0]))
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Choices(ABC):
     #: Whether to keep clear of LLVM's known bugs, so that what is built on it can pass. Campaigns
     #: turn this off for a share of their cases.
@@ -110,6 +113,7 @@ class Choices(ABC):
 _FLOAT_PRECISE = 1 << 32
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class RandomChoices(Choices):
     """Choices that depend on the seed alone."""
 

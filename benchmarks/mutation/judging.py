@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
-from llconform.adapters.reference import WholeReference
+from llconform.adapters.launch import launch
 from llconform.cases.case import NEWEST_LLVM, Case
 from llconform.cases.declaration import Support
 from llconform.cases.findings import Origin
 from llconform.cases.vocabularies import SUITES
 from llconform.engine.judge import Failure, judge
 from llconform.engine.oracle import GoldenOracle, reference_answer
+from llconform.engine.runner import Runner
 from llconform.engine.sources import case_sources
 from llconform.settings import Settings
 from llconform.suites.catalogue import by_family, requirements_of
@@ -62,13 +63,9 @@ class JudgedFamily:
 
 @cache
 def _families_of(suite: str) -> dict[str, JudgedFamily]:
-    declaration = WholeReference([suite]).declaration()
-    support = Support(suite, declaration)
-    tested = (
-        each
-        for each in requirements_of([suite])
-        if each.operation.name in declaration.operations and support.follows(each.llvm_versions)
-    )
+    runner = Runner(launch("reference", [suite]), Settings(seed=0), known=())
+    support = Support(suite, runner.implementation.declaration)
+    tested = (each for each in requirements_of([suite]) if not runner.why_untested(each))
     return {key.name: JudgedFamily(each, support) for key, each in by_family(tested).items()}
 
 

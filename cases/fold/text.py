@@ -44,6 +44,8 @@ class Writer:
     def value(self, type: Type, term: Term) -> str:
         if isinstance(term, Expression):
             return self._expression(term)
+        if isinstance(type, ArrayType) and term == ():
+            return "zeroinitializer"  # LLVM reads `[]` as poison.
         if isinstance(term, tuple):
             parts = zip(element_types(type, len(term)), term, strict=True)
             text = ", ".join(f"{each} {self.value(each, part)}" for each, part in parts)

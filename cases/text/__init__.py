@@ -6,7 +6,7 @@ from typing import Self
 from msgspec import Struct
 
 from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM, OLDEST_LLVM, Operation, Vocabulary
-from llconform.cases.ir_text import FEATURES, IRText
+from llconform.cases.ir_text import FEATURES, IRText, outline
 from llconform.cases.text.flaws import FLAWS, Flaw
 from llconform.cases.text.spellings import SPELLINGS, respelled
 from llconform.reference.ir.model import Module
@@ -20,6 +20,11 @@ class Source(IRText, frozen=True, kw_only=True, omit_defaults=True):
     spellings: tuple[str, ...] = ()
     #: The syntax error that was put in, if any.
     flaw: Flaw | None = None
+
+    def holding(self, module: Module) -> Self:
+        """A case that passes needs no more than this of its module, which is costly to keep."""
+        vars(self)["opcodes"] = outline.opcodes(module)
+        return self
 
     @classmethod
     def spelled(cls, printed: str, version: int, spellings: tuple[str, ...]) -> Self:

@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -35,24 +33,19 @@ def _is_breakdown(reply: object) -> bool:
     return isinstance(reply, NoAnswer) and reply.outcome not in (Outcome.PASS, Outcome.UNSUPPORTED)
 
 
-@dataclass
 class _Question:
     """One operation, and the requirements that look at its answers."""
 
-    operation: Operation[Any, Any]
-    backoff: Backoff
-    probes: list[tuple[Probe, Tally]] = field(default_factory=list)
+    def __init__(self, probes: list[tuple[Probe, Tally]], backoff: Backoff) -> None:
+        self.probes, self.backoff = probes, backoff
+        self.requirements = [probe.requirement for probe, _ in probes]
+        self.ids = [each.id for each in self.requirements]
+        self.tallies = [tally for _, tally in probes]
+        self.operation = self.requirements[0].operation
+        self.has_controls = any(each.controls for each in self.requirements)
 
     def concerned(self, case: Case) -> list[tuple[Probe, Tally]]:
         return [each for each in self.probes if each[0].requirement.bears_on(case)]
-
-    @cached_property
-    def has_controls(self) -> bool:
-        return any(probe.requirement.controls for probe, _ in self.probes)
-
-    @cached_property
-    def requirements(self) -> list[str]:
-        return [probe.requirement.id for probe, _ in self.probes]
 
 
 class FamilyRun:
@@ -85,12 +78,11 @@ class FamilyRun:
         self._observe = observe
         self._support = Support(self._suite, implementation.declaration)
         self._tallies = {each.id: Tally() for each in requirements}
-        self._questions = {
-            each.operation: _Question(each.operation, Backoff(is_sparing)) for each in requirements
-        }
+        probes: dict[Operation[Any, Any], list[tuple[Probe, Tally]]] = {}
         for each in requirements:
             probe = Probe(implementation, each, oracle)
-            self._questions[each.operation].probes.append((probe, self._tallies[each.id]))
+            probes.setdefault(each.operation, []).append((probe, self._tallies[each.id]))
+        self._questions = {key: _Question(it, Backoff(is_sparing)) for key, it in probes.items()}
         self._joint = self._usable_joint() if jointly else None
         self._hits, self._sampling = Hits(), Sampling()
         self._origin, self._is_random = Origin.REPLAYED, False
@@ -114,7 +106,7 @@ class FamilyRun:
             for question in self._questions.values():
                 unbiased = self._ask(question, fresh[done:], batch)
                 if is_measured:
-                    self._sampling.count(unbiased, question.requirements, is_random)
+                    self._sampling.count(unbiased, question.ids, is_random)
             for case in fresh:
                 if case.digest() in self._answered:
                     size, census = case.size(), list(case.census())
@@ -241,9 +233,9 @@ class FamilyRun:
                 right = self._oracle.expected(question.operation, case)
             return right
 
-        verdicts = [judge(each.requirement, case, answer, expected) for each, _ in question.probes]
+        verdicts = [judge(each, case, answer, expected) for each in question.requirements]
         if not (circular or question.has_controls) and verdicts.count(_PASS) == len(verdicts):
-            for _, tally in question.probes:
+            for tally in question.tallies:
                 tally.cases += 1
             return
         has_failed = Failure in map(type, verdicts)

@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
+from mypy_extensions import mypyc_attr
 
 from llconform.cases.case import Case
 from llconform.cases.constructs import constructs
@@ -39,6 +40,7 @@ class NoFailure(Enum):
     ABSTAINED = auto()
 
 
+@mypyc_attr(native_class=False)
 @dataclass(frozen=True)
 class Failure:
     requirement: Requirement[Any, Any]

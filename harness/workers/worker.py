@@ -47,7 +47,7 @@ from llconform.workers.units import (
 )
 
 Announce = Callable[[Finding], None]
-_ALLOCATIONS_PER_COLLECTION = 100_000
+_ALLOCATIONS_PER_COLLECTION = 30_000
 _SECONDS_PER_FULL_COLLECTION = 5.0
 #: One generated case in so many may meet the known bugs that `certify` keeps clear of.
 _UNSTEADY_EVERY = 4

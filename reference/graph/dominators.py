@@ -3,12 +3,13 @@
 The algorithm is Lengauer and Tarjan's simple one, which takes O(edges * log(blocks)) on any graph.
 """
 
-from functools import cached_property
+from mypy_extensions import mypyc_attr
 
 from llconform.reference.graph.edges import Successors, predecessors
 from llconform.reference.graph.traversal import DepthFirstSearch
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class DominatorTree:
     """The dominators of the blocks that `root` reaches."""
 
@@ -21,18 +22,21 @@ class DominatorTree:
         self.search = DepthFirstSearch(successors, root)
         #: Each block's immediate dominator. The root and dead blocks have none.
         self.idom = _immediate_dominators(self.search, self.predecessors)
+        #: Where each block's subtree starts in a preorder of the tree, and its size: 0 if dead.
+        self._first: list[int] = []
+        self._size: list[int] = []
 
     def is_reachable(self, block: int) -> bool:
         return block in self.search.parent
 
     def dominates(self, dominator: int, block: int) -> bool:
         """In constant time. A block dominates itself, and every block dominates a dead one."""
-        first, size = self._subtrees
+        if not self._size:
+            self._number_subtrees()
+        first, size = self._first, self._size
         return not size[block] or 0 <= first[block] - first[dominator] < size[dominator]
 
-    @cached_property
-    def _subtrees(self) -> tuple[list[int], list[int]]:
-        """Where each block's subtree starts in a preorder of the tree, and its size: 0 if dead."""
+    def _number_subtrees(self) -> None:
         size = [0] * len(self.idom)
         offset = [0] * len(self.idom)
         # The search meets a block's dominators before the block, and leaves them after it.
@@ -45,7 +49,7 @@ class DominatorTree:
         for block in self.search.preorder:
             if (idom := self.idom[block]) is not None:
                 first[block] = first[idom] + offset[block]
-        return first, size
+        self._first, self._size = first, size
 
 
 def _immediate_dominators(search: DepthFirstSearch, predecessors: Successors) -> list[int | None]:

@@ -6,7 +6,6 @@ latches without passing the header. Two loops are disjoint, or one is nested in 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from llconform.reference.graph.dominators import DominatorTree
 
@@ -34,6 +33,7 @@ class LoopForest:
         self.is_reducible = True
         # Leads from a block toward the header of the outermost loop yet found around it.
         self._absorbed_by: dict[int, int] = {}
+        self._blocks: dict[Loop, list[int]] = {}
 
         finished = set()
         for header in tree.search.postorder:
@@ -66,6 +66,8 @@ class LoopForest:
 
     def blocks(self, loop: Loop) -> list[int]:
         """In reverse post-order, so the header is first. Those of nested loops are included."""
+        if not self._blocks:
+            self._blocks = self._blocks_by_loop()
         return self._blocks[loop]
 
     def exit_edges(self, loop: Loop) -> list[tuple[int, int]]:
@@ -86,8 +88,7 @@ class LoopForest:
         (source,) = entering
         return source if len(self._tree.successors[source]) == 1 else None
 
-    @cached_property
-    def _blocks(self) -> dict[Loop, list[int]]:
+    def _blocks_by_loop(self) -> dict[Loop, list[int]]:
         """Made on demand, since these lists grow with the square of a nest's depth."""
         blocks: dict[Loop, list[int]] = {loop: [] for loop in self.loops}
         for block in reversed(self._tree.search.postorder):

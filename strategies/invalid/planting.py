@@ -21,6 +21,9 @@ from llconform.strategies.invalid.setting import Setting
 def planted(setting: Setting, fixture: Fixture) -> str:
     """The surroundings may mend the fixture's fault, or add another: the caller must check."""
     choices, text, host = setting.choices, fixture.text(setting.version), setting.host()
+    is_numbered = not all(each.name for each in host.global_values())
+    if choices.is_steady and setting.version < 22 and is_numbered and "blockaddress" in text:
+        return text  # These versions confuse a function that has only a number with a named one.
     try:
         guest = read_module(text, setting.version)
     except InvalidError:

@@ -17,7 +17,20 @@ from llconform.strategies.choices import Choices
 
 _SMALL: Final = (0, 1, 2, -1, 3, 4, 7, 8, 10, 42, 100, 255, -2, -128)
 #: Some have an exact form in six digits, and some only seem to.
-_DECIMALS: Final = (0.0, 1.0, -1.0, 0.5, 1.5, 100.0, 0.1, 1e10, 1e23, 123456.0, 1234567.0, 2.5e-10)
+_DECIMALS: Final[tuple[float, ...]] = (
+    0.0,
+    1.0,
+    -1.0,
+    0.5,
+    1.5,
+    100.0,
+    0.1,
+    1e10,
+    1e23,
+    123456.0,
+    1234567.0,
+    2.5e-10,
+)
 
 
 @lru_cache(maxsize=64)

@@ -4,7 +4,6 @@ A set of dominators is an integer with a bit for each block.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from llconform.cases.cfg import Graph
@@ -68,6 +67,14 @@ class Model:
                 self.predecessors[target].append(block)
         self.dominators = _on_every_path(successors, [0])
         self.live = {block for block, mask in enumerate(self.dominators) if mask != EVERY_BLOCK}
+        self._found_loops: dict[int, LoopModel] | None = None
+
+    @property
+    def loops(self) -> dict[int, LoopModel]:
+        """By header: the live blocks that reach one of its latches without passing it."""
+        if self._found_loops is None:
+            self._found_loops = self._loops()
+        return self._found_loops
 
     def idom(self) -> list[int | None]:
         return _nearest(self.dominators)
@@ -99,9 +106,7 @@ class Model:
                 owners ^= 1 << owner
         return frontiers
 
-    @cached_property
-    def loops(self) -> dict[int, LoopModel]:
-        """By header: the live blocks that reach one of its latches without passing it."""
+    def _loops(self) -> dict[int, LoopModel]:
         latches: dict[int, set[int]] = {}
         for block in self.live:
             dominators = self.dominators[block]

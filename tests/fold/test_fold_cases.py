@@ -10,7 +10,7 @@ from llconform.cases.findings import Origin
 from llconform.cases.fold import VOCABULARY, Folded, InstructionCase, Printed
 from llconform.cases.fold.expressions import ExpressionCase, LoadCase
 from llconform.cases.fold.values import Expression, Operand
-from llconform.cases.gep.types import Float, Int, Pointer, Vector
+from llconform.cases.gep.types import Array, Float, Int, Pointer, Structure, Vector
 from llconform.cases.outcomes import NoAnswer, Outcome
 from llconform.cases.seeds import Seed
 from llconform.engine.judge import judge
@@ -189,3 +189,12 @@ def test_the_nan_of_an_invalid_product_displaces_the_one_that_is_added():
         inputs=(("0xff800000", "0x0", nan), ("0x3f800000", "0x0", nan)),
     )
     assert Reference().fold(case) == Folded(["0x7fc00000", nan])
+
+
+def test_an_empty_array_is_not_written_as_poison():
+    type = Structure((Array(0, Int(16)), Int(8)))
+    case = LoadCase(
+        llvm_version=22, initializer=Operand(type, ((), "poison")), type=Int(8), inputs=(1,)
+    )
+    (variable,) = check_text(case.ir()).module.variables
+    assert variable.initializer.element(0).is_null

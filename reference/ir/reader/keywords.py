@@ -8,7 +8,7 @@ from llconform.reference.ir.model.attribute_table import ATTRIBUTES, Payload
 from llconform.reference.ir.model.calling_conventions import CALLING_CONVENTIONS
 from llconform.reference.ir.model.globals import DLLStorage, Linkage, UnnamedAddr, Visibility
 from llconform.reference.ir.model.opcodes import OPCODES, Family, Ordering, TailKind, opcodes_in
-from llconform.reference.ir.reader.lexer import Keywords
+from llconform.reference.ir.reader.tokens import Keywords
 
 _LAST_X86_MMX_VERSION: Final = 19
 

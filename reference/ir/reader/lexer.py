@@ -6,33 +6,15 @@ an attachment. `, align 8` is one too, because it is so common.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, Final, Generic, NamedTuple, TypeAlias, TypeVar
-
-from msgspec import Struct
+from typing import Any, Final, NamedTuple
 
 from llconform.reference.ir.reader import literals
 from llconform.reference.ir.reader.errors import ReadError, UnsupportedError
 from llconform.reference.ir.reader.limits import MAX_NESTING, TOO_DEEP
-
-T = TypeVar("T")
-
-
-class Token(Struct, Generic[T], gc=False):
-    """`type` is a terminal of the grammar, and `value` what the spelling stands for."""
-
-    type: str
-    value: T
-    position: int
-
-
-Word: TypeAlias = Token[str]
-Number: TypeAlias = Token[int]
-#: Its value is a name, or the number of something unnamed.
-Name: TypeAlias = Token[str | int]
-#: Terminals and values, by spelling.
-Keywords: TypeAlias = Mapping[str, tuple[str, object]]
+from llconform.reference.ir.reader.tokens import Keywords, Token
 
 _BLOCK_COMMENTS_SINCE: Final = 20
 _LONGEST_SUMMARY_HEAD: Final = 4  # The tokens of `^0 = gv : (`.
@@ -130,8 +112,10 @@ def _scan(source: str, version: int, keywords: Keywords) -> Iterator[Token[Any]]
         if (known := seen.get(spelling)) is None:
             known = seen[spelling] = _decode(patterns.terminal.match(source, position), keywords)
         terminal, value, nesting = known
-        if nesting and (depth := depth + nesting) > MAX_NESTING:
-            raise UnsupportedError(TOO_DEEP, position)
+        if nesting:
+            depth += nesting
+            if depth > MAX_NESTING:
+                raise UnsupportedError(TOO_DEEP, position)
         yield Token(terminal, value, position)
         position += len(spelling)
     yield Token("END", "", position)
@@ -142,10 +126,11 @@ def _decode(match: re.Match[str] | None, keywords: Keywords) -> tuple[str, objec
     assert match and match.lastindex
     terminal, _, decode = _TERMINALS[match.lastindex - 1]
     text = match[match.lastindex]
-    if terminal is _KEYWORD:
-        return *keywords.get(text, ("WORD", text)), _BRACKETS.get(text, 0)
+    if terminal == _KEYWORD:
+        terminal, value = keywords.get(text, ("WORD", text))
+        return sys.intern(terminal), value, _BRACKETS.get(text, 0)
     try:
-        return terminal, decode(text), terminal.endswith("_START")
+        return terminal, decode(text), int(terminal.endswith("_START"))
     except ReadError as error:
         error.position = match.start()
         raise

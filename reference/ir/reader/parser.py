@@ -1,22 +1,19 @@
-"""Runs the grammar's tables over the tokens, and each rule's action as it is recognised."""
+"""Reading a text as a module, within the limits."""
 
 import gc
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
-from operator import itemgetter
-from typing import Any, Final, NamedTuple, Self, TypeAlias
+from functools import cache
+from typing import Final
 
 from llconform.reference.ir.model.module import Module
 from llconform.reference.ir.model.types import EITHER_POINTER_VERSION
 from llconform.reference.ir.model.values import ModelError, from_bytes
 from llconform.reference.ir.model.versions import LATEST_VERSION
-from llconform.reference.ir.reader.actions import ACTIONS
-from llconform.reference.ir.reader.diagnosis import foreign_format, syntax_error
+from llconform.reference.ir.reader.automaton import Automaton
+from llconform.reference.ir.reader.diagnosis import foreign_format
 from llconform.reference.ir.reader.errors import InvalidError, ReadError, UnsupportedError
-from llconform.reference.ir.reader.keywords import keywords_of
-from llconform.reference.ir.reader.lexer import Token, tokens
 from llconform.reference.ir.reader.limits import (
     MAX_NESTING,
     MAX_SOURCE_BYTES,
@@ -24,7 +21,6 @@ from llconform.reference.ir.reader.limits import (
     refuse_past,
 )
 from llconform.reference.ir.reader.reading import Reading
-from llconform.reference.ir.reader.tables import Rule, load_tables
 
 # Types and constants are walked by recursion, a few calls for each level.
 _RECURSION_LIMIT: Final = 12 * MAX_NESTING
@@ -81,78 +77,4 @@ def room_for_large_modules() -> Iterator[None]:
             gc.enable()
 
 
-class _Reduction(NamedTuple):
-    symbol: str
-    size: int
-    action: Callable[..., object] | None
-    #: Takes the action's arguments from the stack of values.
-    parts: Callable[[list[object]], Iterable[object]]
-
-    @classmethod
-    def of(cls, rule: Rule) -> Self:
-        # Places count back from the top of the stack, at the bottom of which lies a None.
-        places = [0 if part is None else part - rule.size for part in rule.parts]
-        parts: Callable[[list[object]], Iterable[object]]
-        if len(places) > 1:
-            parts = itemgetter(*places)
-        else:
-            parts = itemgetter(slice(places[0], places[0] + 1 or None) if places else slice(0))
-        if rule.action is None and rule.size > 1:
-            return cls(rule.symbol, rule.size, lambda _, part: part, parts)
-        return cls(rule.symbol, rule.size, ACTIONS[rule.action] if rule.action else None, parts)
-
-
-#: By the next symbol: another state, or a reduction.
-_State: TypeAlias = dict[str, Any]
-
-
-class _Parser:
-    """Lark's own loop over these tables would double the time that reading takes."""
-
-    def __init__(self) -> None:
-        tables = load_tables()
-        states: list[_State] = [{} for _ in tables.moves]
-        targets = [*states, *map(_Reduction.of, reversed(tables.rules))]
-        for state, moves in zip(states, tables.moves, strict=True):
-            state.update(zip(moves, map(targets.__getitem__, moves.values()), strict=True))
-        self._start = states[tables.start]
-        self._terminals = tables.terminals
-        self._keywords = cache(partial(keywords_of, spelled_in_grammar=tables.terminals))
-
-    def _tokens(self, reading: Reading) -> Iterator[Token[Any]]:
-        return tokens(reading.module.source, reading.version, self._keywords(reading.version))
-
-    def meets_typed_pointer_first(self, reading: Reading) -> bool:
-        terminals = (token.type for token in self._tokens(reading))
-        pointers = (each for each in terminals if each in ("STAR", "PTR"))
-        return "*" in reading.module.source and next(pointers, None) == "STAR"
-
-    def parse(self, reading: Reading) -> None:
-        state = self._start
-        states = [state]
-        values: list[object] = [None]
-        for token in self._tokens(reading):
-            reading.lookahead = token
-            terminal = token.type
-            while type(move := state.get(terminal)) is _Reduction:
-                symbol, size, action, parts = move
-                if action is None:
-                    states[-1] = state = states[-2][symbol]
-                elif size == 1:
-                    values[-1] = action(reading, *parts(values))
-                    states[-1] = state = states[-2][symbol]
-                else:
-                    value = action(reading, *parts(values))
-                    if size:
-                        del values[-size:], states[-size:]
-                    state = states[-1][symbol]
-                    values.append(value)
-                    states.append(state)
-            if move is None:
-                raise syntax_error(reading, state.keys(), self._terminals)
-            state = move
-            values.append(token)
-            states.append(state)
-
-
-_parser = cache(_Parser)
+_parser = cache(Automaton)

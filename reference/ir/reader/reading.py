@@ -8,13 +8,13 @@ from llconform.reference.ir.model.types import PointerType, Type
 from llconform.reference.ir.model.values import NO_POSITION
 from llconform.reference.ir.model.versions import Versions
 from llconform.reference.ir.reader.errors import InvalidError
-from llconform.reference.ir.reader.lexer import Token
 from llconform.reference.ir.reader.limits import MAX_IMPLIED_WORDS, ORDINARY_WORDS, refuse_past
 from llconform.reference.ir.reader.scopes.attributes import AttributeScope
 from llconform.reference.ir.reader.scopes.functions import FunctionScope
 from llconform.reference.ir.reader.scopes.globals import GlobalScope
 from llconform.reference.ir.reader.scopes.metadata import MetadataScope
 from llconform.reference.ir.reader.scopes.types import TypeScope
+from llconform.reference.ir.reader.tokens import Token
 
 
 class Reading:

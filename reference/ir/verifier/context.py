@@ -1,7 +1,6 @@
 """What a rule may look at besides its subject."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property
 from typing import Any, TypeVar
 
 from llconform.reference.ir.layout.data_layout import DataLayout
@@ -30,7 +29,7 @@ class Context:
         self.place: Named | MDNode | None = None
         self._facts: dict[tuple[object, Hashable], Any] = {}
 
-    @cached_property
+    @property
     def layout(self) -> DataLayout:
         return DataLayout.parse(self.module.data_layout, self.version)
 

@@ -18,9 +18,9 @@ from llconform.reference.ir.model.versions import since
 from llconform.reference.ir.reader.actions.registry import action, gather
 from llconform.reference.ir.reader.actions.scalars import choice, power_of_two, unsigned
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Number, Token, Word
 from llconform.reference.ir.reader.reading import Reading
 from llconform.reference.ir.reader.scopes.attributes import Attribute, Form
+from llconform.reference.ir.reader.tokens import Number, Token, Word
 
 #: `location: word`, or only the word.
 LocatedWord: TypeAlias = tuple[Word | None, Word]

@@ -21,9 +21,9 @@ from llconform.reference.ir.reader.actions.scalars import flags_of
 from llconform.reference.ir.reader.actions.types import function_type
 from llconform.reference.ir.reader.asm_constraints import require_matching_constraints
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Token, Word
 from llconform.reference.ir.reader.reading import Reading
 from llconform.reference.ir.reader.scopes.attributes import Attributes
+from llconform.reference.ir.reader.tokens import Token, Word
 
 Argument: TypeAlias = tuple[Value, AttributeSet]
 

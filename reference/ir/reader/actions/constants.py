@@ -43,9 +43,9 @@ from llconform.reference.ir.model.versions import since
 from llconform.reference.ir.reader.actions.registry import action
 from llconform.reference.ir.reader.actions.types import is_first_class
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Name, Token, Word
 from llconform.reference.ir.reader.literals import FloatLiteral
 from llconform.reference.ir.reader.reading import Reading
+from llconform.reference.ir.reader.tokens import Name, Token, Word
 
 Maker: TypeAlias = Callable[[Type], Value]
 Untyped: TypeAlias = Token[Any] | Constant | Maker

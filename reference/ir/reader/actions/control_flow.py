@@ -10,8 +10,8 @@ from llconform.reference.ir.reader.actions.calls import require_real_metadata
 from llconform.reference.ir.reader.actions.constants import Untyped, as_block, as_constant, operand
 from llconform.reference.ir.reader.actions.registry import action
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Token, Word
 from llconform.reference.ir.reader.reading import Reading
+from llconform.reference.ir.reader.tokens import Token, Word
 
 
 @action

@@ -19,8 +19,8 @@ from llconform.reference.ir.reader.actions.metadata import require_module_level
 from llconform.reference.ir.reader.actions.registry import action, gather
 from llconform.reference.ir.reader.actions.scalars import choice
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Name, Token, Word
 from llconform.reference.ir.reader.reading import Reading
+from llconform.reference.ir.reader.tokens import Name, Token, Word
 
 #: A list is of flags, and a tuple of what braces hold.
 Written: TypeAlias = Token[Any] | Metadata | list[Name] | tuple[Metadata | None, ...]

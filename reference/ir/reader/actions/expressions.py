@@ -19,8 +19,8 @@ from llconform.reference.ir.reader.actions.registry import action
 from llconform.reference.ir.reader.actions.scalars import flags_of, unsigned
 from llconform.reference.ir.reader.errors import InvalidError, require
 from llconform.reference.ir.reader.folding import folded
-from llconform.reference.ir.reader.lexer import Number, Word
 from llconform.reference.ir.reader.reading import Reading
+from llconform.reference.ir.reader.tokens import Number, Word
 
 
 class MarkedIndex(NamedTuple):

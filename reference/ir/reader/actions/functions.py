@@ -22,11 +22,11 @@ from llconform.reference.ir.reader.actions.registry import action, gather, split
 from llconform.reference.ir.reader.actions.scalars import choice, unsigned
 from llconform.reference.ir.reader.actions.types import function_type
 from llconform.reference.ir.reader.errors import require
-from llconform.reference.ir.reader.lexer import Name, Number, Token, Word
 from llconform.reference.ir.reader.reading import Reading
 from llconform.reference.ir.reader.scopes.attributes import Attributes
 from llconform.reference.ir.reader.scopes.functions import FunctionScope
 from llconform.reference.ir.reader.scopes.slots import Key
+from llconform.reference.ir.reader.tokens import Name, Number, Token, Word
 
 Signature: TypeAlias = tuple[Key, FunctionScope]
 

@@ -28,9 +28,9 @@ from llconform.reference.ir.reader.actions.registry import action, gather
 from llconform.reference.ir.reader.actions.scalars import choice, power_of_two
 from llconform.reference.ir.reader.actions.types import require_pointee
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Name, Number, Token, Word
 from llconform.reference.ir.reader.reading import Reading
 from llconform.reference.ir.reader.scopes.attributes import Attributes
+from llconform.reference.ir.reader.tokens import Name, Number, Token, Word
 
 
 class Property(NamedTuple):

@@ -16,8 +16,8 @@ from llconform.reference.ir.reader.actions.registry import action
 from llconform.reference.ir.reader.actions.scalars import choice, flags_of, power_of_two
 from llconform.reference.ir.reader.actions.types import is_first_class, require_pointee
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Number, Token, Word
 from llconform.reference.ir.reader.reading import Reading
+from llconform.reference.ir.reader.tokens import Number, Token, Word
 
 #: The keywords after the opcode, such as `volatile`.
 Qualifiers: TypeAlias = Sequence[str] | None

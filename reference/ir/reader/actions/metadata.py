@@ -18,10 +18,10 @@ from llconform.reference.ir.model.versions import since
 from llconform.reference.ir.reader.actions.registry import action
 from llconform.reference.ir.reader.actions.scalars import choice
 from llconform.reference.ir.reader.errors import InvalidError, UnsupportedError, require
-from llconform.reference.ir.reader.lexer import Number, Word
 from llconform.reference.ir.reader.reading import Reading
 from llconform.reference.ir.reader.scopes.functions import FunctionScope
 from llconform.reference.ir.reader.scopes.metadata import LOCATION_OPERANDS
+from llconform.reference.ir.reader.tokens import Number, Word
 
 
 def require_module_level(metadata: Metadata) -> None:

@@ -11,9 +11,9 @@ from llconform.reference.ir.reader.actions.registry import action
 from llconform.reference.ir.reader.actions.scalars import unsigned
 from llconform.reference.ir.reader.errors import InvalidError, require
 from llconform.reference.ir.reader.intrinsics import declare_called_intrinsics
-from llconform.reference.ir.reader.lexer import Name, Number, Word
 from llconform.reference.ir.reader.reading import Reading
 from llconform.reference.ir.reader.target_layouts import implied_layout
+from llconform.reference.ir.reader.tokens import Name, Number, Word
 
 _SUMMARY_NUMBERS: Final = ("flags", "blockcount")
 _SUMMARY_GROUPS: Final = ("gv", "module", "typeid")

@@ -15,8 +15,8 @@ from llconform.reference.ir.reader.actions.registry import action, gather
 from llconform.reference.ir.reader.actions.scalars import flags_of, unsigned
 from llconform.reference.ir.reader.actions.types import is_first_class
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Number, Word
 from llconform.reference.ir.reader.reading import Reading
+from llconform.reference.ir.reader.tokens import Number, Word
 
 _OPERAND_COUNTS: Final = {
     **dict.fromkeys(("fneg", "extractvalue"), 1),

@@ -5,8 +5,8 @@ from typing import Final, TypeVar
 
 from llconform.reference.ir.model.opcodes import FAST_MATH_FLAGS, NO_FLAGS, OPCODES
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Number, Word
 from llconform.reference.ir.reader.reading import Reading
+from llconform.reference.ir.reader.tokens import Number, Word
 
 T = TypeVar("T")
 

@@ -25,8 +25,8 @@ from llconform.reference.ir.model.versions import since
 from llconform.reference.ir.reader.actions.registry import action, split_ellipsis
 from llconform.reference.ir.reader.actions.scalars import unsigned
 from llconform.reference.ir.reader.errors import InvalidError, UnsupportedError, require
-from llconform.reference.ir.reader.lexer import Name, Number, Token, Word
 from llconform.reference.ir.reader.reading import Reading
+from llconform.reference.ir.reader.tokens import Name, Number, Token, Word
 
 _NEVER_IN_MEMORY: Final = (VOID, LABEL, METADATA, TOKEN)
 # The numbers of type and integer parameters of the target types that LLVM checks.

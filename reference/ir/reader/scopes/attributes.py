@@ -107,6 +107,6 @@ class AttributeScope:
         return in_dialect(written, self._version, of_function=place is Place.FUNCTION)
 
     def _applies(self, name: str, place: Place) -> bool:
-        if place is Place.FUNCTION and name in ("align", *_OLD_MEMORY_KEYWORDS):
+        if place is Place.FUNCTION and (name == "align" or name in _OLD_MEMORY_KEYWORDS):
             return True
         return ATTRIBUTES[name].allowed(place, self._version)

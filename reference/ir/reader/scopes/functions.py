@@ -13,8 +13,8 @@ from llconform.reference.ir.model.metadata import DebugRecord
 from llconform.reference.ir.model.types import LABEL, VOID, Type
 from llconform.reference.ir.model.values import MAX_LOCAL_NAME_BYTES, Value
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Name
 from llconform.reference.ir.reader.scopes.slots import Key, ValueScope
+from llconform.reference.ir.reader.tokens import Name
 
 Local: TypeAlias = Argument | Block | Instruction
 

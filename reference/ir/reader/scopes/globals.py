@@ -9,8 +9,8 @@ from llconform.reference.ir.model.module import Module
 from llconform.reference.ir.model.types import I8, FunctionType, PointerType, Type
 from llconform.reference.ir.model.values import Value
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Name
 from llconform.reference.ir.reader.scopes.slots import Key, ValueScope
+from llconform.reference.ir.reader.tokens import Name
 
 
 class GlobalScope(ValueScope[GlobalValue]):

@@ -26,7 +26,7 @@ from llconform.reference.ir.model.metadata import (
 from llconform.reference.ir.model.module import Module
 from llconform.reference.ir.model.values import Value
 from llconform.reference.ir.reader.errors import InvalidError, require
-from llconform.reference.ir.reader.lexer import Number
+from llconform.reference.ir.reader.tokens import Number
 
 NodeT = TypeVar("NodeT", bound=MDNode)
 T = TypeVar("T")

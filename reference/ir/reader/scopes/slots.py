@@ -5,7 +5,7 @@ from typing import Final, Generic, TypeAlias, TypeVar
 from llconform.reference.ir.model.types import Type
 from llconform.reference.ir.model.values import Value
 from llconform.reference.ir.reader.errors import InvalidError
-from llconform.reference.ir.reader.lexer import Name
+from llconform.reference.ir.reader.tokens import Name
 
 #: A name, or the number of an unnamed value.
 Key: TypeAlias = str | int

@@ -11,9 +11,9 @@ from llconform.reference.ir.model.types import (
     Type,
 )
 from llconform.reference.ir.reader.errors import InvalidError, UnsupportedError, require
-from llconform.reference.ir.reader.lexer import Name
 from llconform.reference.ir.reader.limits import MAX_NESTING, MAX_TYPE_PARTS, refuse_past
 from llconform.reference.ir.reader.scopes.slots import Key
+from llconform.reference.ir.reader.tokens import Name
 
 TypeT = TypeVar("TypeT", bound=Type)
 
