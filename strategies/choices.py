@@ -74,9 +74,11 @@ class Choices(ABC):
 
     def retry(self, attempts: int, generate: "Callable[[Choices], T | None]") -> T | None:
         """The first result that is not None. Hypothesis sees only the choices that gave it."""
-        seeds = (self.bits(32) for _ in range(attempts))
-        results = (generate(RandomChoices(seed, is_steady=self.is_steady)) for seed in seeds)
-        return next((each for each in results if each is not None), None)
+        for _ in range(attempts):
+            result = generate(RandomChoices(self.bits(32), is_steady=self.is_steady))
+            if result is not None:
+                return result
+        return None
 
     def between(self, least: int, most: int) -> int:
         return least + self.below(most - least + 1)

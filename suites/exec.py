@@ -7,11 +7,13 @@ padding, and which NaN a result is, are left open.
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Final, NamedTuple
 
+from llconform.cases.case import EVERY_LLVM, NEWEST_LLVM
 from llconform.cases.declaration import Support
-from llconform.cases.exec import RUN, Execution, Run, Runs
+from llconform.cases.exec import RUN, RUN_HOSTED, Execution, Run, Runs
 from llconform.cases.exec.outcomes import result_type
 from llconform.cases.exec.pairs import REFINES, Judgement, Pair
 from llconform.cases.exec.values import Input, Number, lanes_of
@@ -21,7 +23,12 @@ from llconform.reference.ir.model import FloatType
 from llconform.reference.ir.model.opcodes import FLOAT_PREDICATES, INTEGER_PREDICATES
 from llconform.strategies import edge_cases, refinement_pairs
 from llconform.strategies.choices import Choices, RandomChoices
-from llconform.strategies.exec import fixture_case, generate_execution, generate_single_instruction
+from llconform.strategies.exec import (
+    fixture_case,
+    generate_execution,
+    generate_single_instruction,
+    x86,
+)
 from llconform.strategies.exec.fixtures import FIXTURES
 from llconform.strategies.programs import Options
 from llconform.strategies.programs.statements import STATEMENT_KINDS
@@ -392,6 +399,45 @@ def edge_cases_give_their_results(case: Execution, answer: Runs, expected: Runs)
     _is_right(case, answer, expected)
 
 
+def _x86_family(extension: str) -> Family[Execution]:
+    rows = x86.intrinsics()[extension]
+    return Family(
+        f"exec.x86.{extension}",
+        lambda choices, _: x86.x86_call(choices, choices.pick(rows)),
+        golden=0,
+        drawn=0,
+        bulk=0,
+        examples=lambda _: (x86.x86_call(RandomChoices(str(each)), each) for each in rows),
+        weight=0,
+    )
+
+
+_HOSTED: Final = {
+    edge_case_family("exec.library", partial(edge_cases.executions, "library")): (
+        "The functions of the C library that passes know give what the host's library gives."
+    ),
+    edge_case_family("exec.intrinsics", partial(edge_cases.executions, "intrinsics")): (
+        "Masked, predicated, constrained, variadic and other rare intrinsics give their results."
+    ),
+    **{
+        _x86_family(each): f"The intrinsics of x86 for {each.upper()} do what the processor does."
+        for each in x86.intrinsics()
+    },
+}
+for _hosted, _statement in _HOSTED.items():
+    suite.add(
+        Requirement(
+            _hosted.name,
+            _statement,
+            Level.EXACT,
+            RUN_HOSTED,
+            _hosted,
+            _is_right,
+            compares=True,
+            llvm_versions=range(NEWEST_LLVM, EVERY_LLVM.stop),
+        )
+    )
+
 _JUDGED: Final = {
     "poison": "A result is poison exactly where the Language Reference says so, and no worse.",
     "undefined": "An instruction is undefined exactly where the Language Reference says so.",
@@ -399,12 +445,14 @@ _JUDGED: Final = {
     "choices": "For `undef`, `freeze` and floats, a target chooses only as its source could.",
     "outside": "A target ends, calls and makes volatile accesses as its source does.",
     "library": "The C library, and old forms of intrinsics, mean what passes take them to mean.",
+    "values": "Operations on unknown bits, addresses and rare types give just what they may.",
+    "effects": "Calls, output, exceptions and accesses are observed just as far as they can be.",
 }
 
 
 def _is_judged_rightly(case: Pair, answer: Judgement) -> None:
     right = "yes" if case.is_right else "no"
-    if answer.verdict != right:
+    if answer.verdict != right and not (case.may_be_open and answer.verdict == "inconclusive"):
         message = f"wrong verdict under the rule {case.rule}"
         raise Mismatch("refines", message, right, f"{answer.verdict} {answer.why}".strip())
 

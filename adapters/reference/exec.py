@@ -4,7 +4,7 @@ from typing import cast
 
 from llconform.adapters.adapter import answers
 from llconform.adapters.reference import ReferenceAdapter
-from llconform.cases.exec import RUN, Execution, Runs
+from llconform.cases.exec import RUN, RUN_HOSTED, Execution, Runs
 from llconform.cases.exec.pairs import REFINES, Judgement, Pair
 from llconform.cases.exec.values import arguments_of, environment_of
 from llconform.reference.ir.execution import Comparison
@@ -20,6 +20,10 @@ class Reference(ReferenceAdapter):
         if len(runs) < len(case.inputs):
             raise ValueError("the interpreter does not find the program defined on every input")
         return Runs(runs)
+
+    @answers(RUN_HOSTED)
+    def run_hosted(self, case: Execution) -> Runs:
+        return self.run(case)
 
     @answers(REFINES)
     def refines(self, case: Pair) -> Judgement:

@@ -16,6 +16,7 @@ __all__ = [
     "ENTRY",
     "REFINES",
     "RUN",
+    "RUN_HOSTED",
     "VOCABULARY",
     "Buffer",
     "Execution",
@@ -75,4 +76,14 @@ RUN = Operation(
     ),
 )
 
-VOCABULARY = Vocabulary("exec", "Running a function", [RUN, REFINES], features=PROGRAM_FEATURES)
+RUN_HOSTED = Operation(
+    "exec.run_hosted",
+    "The same, for a program that calls the C library, or intrinsics that need more of a target.",
+    Execution,
+    Runs,
+    example=RUN.example,
+)
+
+VOCABULARY = Vocabulary(
+    "exec", "Running a function", [RUN, RUN_HOSTED, REFINES], features=PROGRAM_FEATURES
+)

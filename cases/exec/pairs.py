@@ -17,6 +17,8 @@ class Pair(Case, frozen=True):
     #: Whether `@tgt` refines `@src` on all of the inputs.
     is_right: bool
     llvm_version: int = NEWEST_LLVM
+    #: The verdict rests on what a run does not show, so `inconclusive` will do as well.
+    may_be_open: bool = False
 
     def size(self) -> int:
         return self.text.count("\n  ")

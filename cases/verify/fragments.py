@@ -52,7 +52,7 @@ _DEBUG_VERSION: Final = '!llvm.module.flags = !{!89}\n!89 = !{i32 2, !"Debug Inf
 
 _BODY_LINE = re.compile(r"^(?: .*|[\w.]+:)\n", re.MULTILINE)
 _INTRINSIC_CALL = re.compile(r"call (.+?) (@llvm\.[\w.]+)\(((?:[^()]|\([^()]*\))*)\)")
-_ARGUMENT = re.compile(r"(?:^|, )(<.*?>\*?|\S+(?: addrspace\(\d+\))?)(?:[^,(]|\(.*?\))*")
+_ARGUMENT = re.compile(r"(?:^|, )(<.*?>\*?|\S+(?: addrspace\(\d+\))?)(?:<[^<>]*>|[^,(]|\(.*?\))*")
 # A pointee is a word or in brackets, or a function. In the text of a fragment those hardly nest.
 _TYPED_POINTER = re.compile(
     r"(?:[%\w]+|\{(?:[^{}\n])*\}|\[[^][\n]*\]|<[^<>\n]*>)"

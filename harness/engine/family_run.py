@@ -164,8 +164,8 @@ class FamilyRun:
 
     def _explain_joint_failure(self, case: Case, reply: NoAnswer) -> None:
         """If no single operation breaks down on the case, the joint one counts by itself."""
-        singly = (self._implementation.ask_one(operation, case) for operation in self._questions)
-        if _is_breakdown(reply) and not any(map(_is_breakdown, singly)):
+        ask = self._implementation.ask_one
+        if _is_breakdown(reply) and not any(_is_breakdown(ask(op, case)) for op in self._questions):
             self._count_missing(next(iter(self._questions.values())), case, reply)
 
     def _ask(self, question: _Question, pending: list[Case], batch: list[Case]) -> list[Case]:

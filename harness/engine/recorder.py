@@ -99,8 +99,11 @@ def verify_family(run: Runner, family: str, folder: Path, tally: Totals) -> None
                 operation = operation_named(recorded.op)
                 case = msgspec.json.decode(entry.case, type=operation.case_type)
                 answer = msgspec.json.decode(recorded.answer, type=operation.answer_type)
+            reply = run.implementation.ask_one(operation, case)
+            if isinstance(reply, NoAnswer) and reply.detail.startswith("the host lacks"):
+                continue  # It was recorded on another processor.
             tally.answers += 1
-            if run.implementation.ask_one(operation, case) != answer:
+            if reply != answer:
                 tally.problems.append(
                     f"{golden.path}:{line}: {recorded.op} is answered differently"
                 )

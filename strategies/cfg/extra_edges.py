@@ -1,12 +1,12 @@
 """Irregular graphs, for faults that need an extreme and something else as well."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 
 from llconform.cases.cfg.graph import Blocks
 from llconform.strategies.cfg.random_graph import in_random_layout
 from llconform.strategies.choices import Choices
 
-_NewEdges = Iterator[tuple[int, int]]
+_NewEdges = Iterable[tuple[int, int]]
 
 
 def _a_few(choices: Choices, size: int) -> _NewEdges:
@@ -21,12 +21,12 @@ def _many(choices: Choices, size: int) -> _NewEdges:
 
 def _out_of_one(choices: Choices, size: int) -> _NewEdges:
     source = choices.below(size)
-    return ((source, target) for target in choices.subset(range(1, size), 0.8))
+    return [(source, target) for target in choices.subset(range(1, size), 0.8)]
 
 
 def _into_one(choices: Choices, size: int) -> _NewEdges:
     target = choices.between(1, size - 1)
-    return ((source, target) for source in choices.subset(range(size), 0.7))
+    return [(source, target) for source in choices.subset(range(size), 0.7)]
 
 
 def _repeated(choices: Choices, size: int) -> _NewEdges:

@@ -102,8 +102,8 @@ def candidates() -> list[EdgeCase[Candidate]]:
 
 
 @cache
-def executions() -> list[EdgeCase[Execution]]:
-    return [cache(partial(_shared, masked_program, _running, *each)) for each in _written("exec")]
+def executions(file: str = "exec") -> list[EdgeCase[Execution]]:
+    return [cache(partial(_shared, masked_program, _running, *each)) for each in _written(file)]
 
 
 def every_one(

@@ -40,7 +40,7 @@ def _small_integers(type: IntType) -> list[ConstantInt]:
 
 @cache
 def _decimals(type: FloatType) -> list[ConstantFloat]:
-    patterns = (floats.narrow_from_double(type, floats.double_to_bits(each)) for each in _DECIMALS)
+    patterns = [floats.narrow_from_double(type, floats.double_to_bits(each)) for each in _DECIMALS]
     return [ConstantFloat(type, bits) for bits in patterns if bits is not None]
 
 

@@ -12,6 +12,7 @@ from llconform.strategies.refinement_pairs import (
     undefined,
 )
 from llconform.strategies.refinement_pairs.notation import Rule
+from llconform.strategies.refinement_pairs.tables import rules_in
 
 RULES: Final[dict[str, Sequence[Rule]]] = {
     "poison": poison.RULES,
@@ -20,4 +21,6 @@ RULES: Final[dict[str, Sequence[Rule]]] = {
     "choices": choices.RULES,
     "outside": outside.RULES,
     "library": library.RULES,
+    "values": rules_in("values.txt"),
+    "effects": rules_in("effects.txt"),
 }

@@ -33,7 +33,7 @@ def _function(name: str, head: str, body: str) -> str:
     return f"define {result} @{name}{rest} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
-def _pair(
+def pair(
     name: str,
     top: str,
     head: str,
@@ -43,11 +43,12 @@ def _pair(
     version: int,
     *,
     is_right: bool,
+    may_be_open: bool = False,
 ) -> Pair:
     text = "".join(f"{line.strip()}\n" for line in top.split(";") if line.strip())
     text += _function("src", head, bodies[0]) + _function("tgt", head, bodies[1])
     inputs = tuple(stored(arguments, each) for each in environments)
-    return Pair(name, text, inputs, is_right, version)
+    return Pair(name, text, inputs, is_right, version, may_be_open)
 
 
 def replaces(
@@ -64,7 +65,7 @@ def replaces(
 ) -> Rule:
     """A source, a target that refines it, and one that does not."""
     return [
-        _pair(name, top, head, (source, target), on, environments, version, is_right=is_right)
+        pair(name, top, head, (source, target), on, environments, version, is_right=is_right)
         for target, is_right in ((right, True), (wrong, False))
     ]
 
@@ -83,7 +84,7 @@ def undefined(
 ) -> Rule:
     """A body that may become `unreachable` on one input, and not on another."""
     return [
-        _pair(name, top, head, (body, target), each, [environment], version, is_right=is_right)
+        pair(name, top, head, (body, target), each, [environment], version, is_right=is_right)
         for each, is_right in ((on, True), (not_on, False))
     ]
 
@@ -103,4 +104,4 @@ def poison(
         name, head, body, on, not_on, top, version=version, target="ret RESULT poison"
     )
     bodies = (body, "unreachable")
-    return [*pairs, _pair(name, top, head, bodies, on, [Environment()], version, is_right=False)]
+    return [*pairs, pair(name, top, head, bodies, on, [Environment()], version, is_right=False)]

@@ -46,7 +46,7 @@ def expect_live_sets(
 ) -> None:
     """Each live block's entry has the expected live blocks, in any order, any number of times."""
     if actual != expected:
-        actual, expected = (
+        actual, expected = [
             [sorted(without_dead(graph, entry)) for entry in lists] for lists in (actual, expected)
-        )
+        ]
         expect_by_block(at_fault, what, graph, actual, expected, model_of(graph).live)

@@ -14,6 +14,9 @@ PATTERNS = [line for line in LINES if line and not line.startswith("#")]
 
 def hazards(source):
     for node in ast.walk(ast.parse(source)):
+        is_consumer = isinstance(node, (ast.Call, ast.Starred))
+        if not is_consumer and ast.GeneratorExp in map(type, ast.iter_child_nodes(node)):
+            yield f"the generator expression of line {node.lineno} would not be lazy"
         if isinstance(node, ast.ClassDef):
             heading = " ".join(map(ast.unparse, [*node.bases, *node.decorator_list]))
             if "Struct" in heading:
@@ -33,6 +36,8 @@ def test_it_is_safe_to_compile(pattern):
     assert [found for each in files for found in hazards(each.read_text())] == []
 
 
-@pytest.mark.parametrize("file", ["cases/case.py", "suites/cfg/loops.py", "reference/ppc/opcodes.py"])
+@pytest.mark.parametrize(
+    "file", ["cases/case.py", "suites/cfg/loops.py", "reference/ppc/opcodes.py"]
+)
 def test_the_hazards_are_seen(file):
     assert list(hazards((REPOSITORY / file).read_text()))

@@ -25,6 +25,7 @@ namespace {
 
 constexpr char CallerName[] = "llconform.caller";
 constexpr char SlotsName[] = "llconform.slots";
+constexpr char TargetFeatures[] = "target-features";
 
 json::Value hexNumber(const APInt &Number) {
   SmallString<40> Digits;
@@ -81,6 +82,20 @@ bool suitsHost(const Module &M, const DataLayout &Host) {
   return all_of(Types, [&](Type *T) { return liesAlike(T, M.getDataLayout(), Host); });
 }
 
+// Whether this processor has the `target-features` of a function. Each case names one of three sets.
+bool hostCanRun(const Function &F) {
+  StringRef Wanted = F.getFnAttribute(TargetFeatures).getValueAsString();
+#ifdef __x86_64__
+  if (Wanted.contains("+avx512"))
+    return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+  if (Wanted.contains("+avx2"))
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+  if (Wanted.contains("+sse4a"))
+    return __builtin_cpu_supports("sse4a");
+#endif
+  return Wanted.empty();
+}
+
 unsigned laneCount(Type *T) {
   auto *Vector = dyn_cast<FixedVectorType>(T);
   return Vector ? Vector->getNumElements() : !T->isVoidTy();
@@ -101,6 +116,8 @@ unsigned addCaller(Function &Main) {
                                    Constant::getNullValue(SlotsType), SlotsName);
   auto *Caller = Function::Create(FunctionType::get(Builder.getVoidTy(), /*isVarArg=*/false),
                                   GlobalValue::ExternalLinkage, CallerName, M);
+  if (Main.hasFnAttribute(TargetFeatures)) // They decide how wide vectors are passed.
+    Caller->addFnAttr(Main.getFnAttribute(TargetFeatures));
   Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Caller));
   auto Slot = [&](unsigned N) { return Builder.CreateConstGEP2_32(SlotsType, Slots, 0, N); };
   auto BitsOf = [&](Type *T) { return Builder.getIntNTy(T->getScalarSizeInBits()); };
@@ -232,6 +249,8 @@ Answer run(Field Request) {
     return unsupported(Problem);
   if (!suitsHost(M, Host->createDataLayout()))
     return unsupported("the host has another data layout");
+  if (!hostCanRun(*M.getFunction("main")))
+    return unsupported("the host lacks an extension of x86");
   M.setDataLayout(Host->createDataLayout());
   unsigned SlotWidth = addCaller(*M.getFunction("main"));
 
@@ -248,6 +267,7 @@ Answer run(Field Request) {
 }
 
 Operation Run("exec.run", run);
+Operation RunHosted("exec.run_hosted", run);
 
 } // namespace
 } // namespace llconform

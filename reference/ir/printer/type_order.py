@@ -121,7 +121,7 @@ class _Walk:
             pending += self._unseen(reversed(type.subtypes))
 
     def _unseen(self, types: Iterable[Type]) -> list[Type]:
-        visible = types if self._typed_pointers else (type.erased for type in types)
+        visible = types if self._typed_pointers else [type.erased for type in types]
         unseen = [type for type in dict.fromkeys(visible) if type not in self._seen]
         self._seen.update(unseen)
         return unseen

@@ -95,8 +95,8 @@ def grouped_stack_attribute(reading: Reading, number: Number) -> Attribute:
 
 @action
 def alloc_kind_attribute(reading: Reading, text: Word) -> Attribute:
-    words = (Token(text.type, name, text.position) for name in text.value.split(","))
-    kinds = (choice(word, table.ALLOC_KINDS, "a kind of allocation") for word in words)
+    words = [Token(text.type, name, text.position) for name in text.value.split(",")]
+    kinds = [choice(word, table.ALLOC_KINDS, "a kind of allocation") for word in words]
     return _keyword(reading, "allockind", reduce(or_, kinds))
 
 

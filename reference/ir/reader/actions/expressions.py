@@ -116,7 +116,7 @@ def gep_expression(
         require(not source_type.is_scalable, "a constant cannot index a scalable type")
     if offsets is not None:
         index_type = IntType(reading.layout.index_bits(base.address_space))
-        start, end = (ConstantInt(index_type, offset).signed for offset in offsets)
+        start, end = [ConstantInt(index_type, offset).signed for offset in offsets]
         require(start < end, "'inrange' must end after it starts")
         offsets = start, end
     expression = ConstantExpr(

@@ -95,7 +95,7 @@ class TypeScope:
                 raise error(f"the type '{struct}' contains itself")
             refuse_past(MAX_NESTING, depth := depth + 1, _NESTING)
             seen |= level
-            containers = (type for type in level if isinstance(type, (ArrayType, StructType)))
+            containers = [type for type in level if isinstance(type, (ArrayType, StructType))]
             level = {inner for type in containers for inner in type.subtypes} - seen
 
     def require_all_defined(self) -> None:
