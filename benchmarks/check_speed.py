@@ -11,7 +11,8 @@ from pathlib import Path
 
 from llconform.adapters.llvm.installs import Install, find_llvm
 
-MOST_TIMES_SLOWER = 30
+#: For 10 MB of a compiler's output, where start-up no longer counts for much.
+MOST_TIMES_SLOWER = 7
 MOST_MEGABYTES = 1000
 #: What ten times the input may cost.
 MOST_GROWTH = 13
@@ -81,7 +82,8 @@ def main() -> int:
     }
     check: list[str | Path] = [sys.executable, "-m", "llconform", "check", "--json"]
     met = True
-    print(f"{'input':14}{'MB':>6}{'opt -S':>9}{'check':>9}{'ratio':>7}{'memory':>9}{'growth':>8}")
+    heading = f"{'input':14}{'MB':>6}{'opt -S':>9}{'check':>9}{'ratio':>7}{'no text':>9}"
+    print(f"{heading}{'memory':>9}{'growth':>8}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input.ll")
         path.touch()
@@ -94,14 +96,15 @@ def main() -> int:
                 make(size, path)
                 opt_seconds, _ = cost([llvm.tool("opt"), "-S", path], runs)
                 seconds, memory = cost([*check, path], runs)
+                unprinted = cost([*check[:-1], path], runs)[0] / opt_seconds
                 net_seconds.append(seconds - startup)
                 megabytes = path.stat().st_size / 1e6
                 ratio, growth = seconds / opt_seconds, net_seconds[-1] / net_seconds[0]
-                met &= ratio <= MOST_TIMES_SLOWER and memory < MOST_MEGABYTES
-                met &= growth <= MOST_GROWTH
+                met &= ratio <= MOST_TIMES_SLOWER or size == 1 or not name.startswith("clang")
+                met &= memory < MOST_MEGABYTES and growth <= MOST_GROWTH
                 print(
                     f"{name:14}{megabytes:6.1f}{opt_seconds:8.2f}s{seconds:8.2f}s{ratio:7.1f}"
-                    f"{memory:6.0f} MB{growth:8.1f}",
+                    f"{unprinted:9.1f}{memory:6.0f} MB{growth:8.1f}",
                     flush=True,
                 )
     print(f"Growth leaves out {startup:.2f}s of starting up. Targets {'met' if met else 'MISSED'}.")

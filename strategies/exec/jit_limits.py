@@ -27,6 +27,7 @@ _LIMITS: Final = (
     (NEWEST_LLVM, rf"itofp .*{_OVER_128_BITS}.* to .*(?:float|half)"),
     (18, rf"insertelement (?:{_ODD_LANES}|<\d+ x i1>).*, i\d+ %\w+\n"),
     (NEWEST_LLVM, rf"bitcast (?:{_ODD_LANES}.* to <|<.* to {_ODD_LANES})"),
+    (14, rf"\n@.*(?:{_ODD_LANES}|<\d+ x i1>).*<i"),
     (21, r"@llvm\.m..imumnum\."),
     (18, r"(?:frem .*|call .*)fp128"),
 )

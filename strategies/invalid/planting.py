@@ -24,6 +24,8 @@ def planted(setting: Setting, fixture: Fixture) -> str:
     is_numbered = not all(each.name for each in host.global_values())
     if choices.is_steady and setting.version < 22 and is_numbered and "blockaddress" in text:
         return text  # These versions confuse a function that has only a number with a named one.
+    if choices.is_steady and "SemanticInterposition" in text:
+        return text  # The verifier reads this flag as an integer, unchecked, for aliases and calls.
     try:
         guest = read_module(text, setting.version)
     except InvalidError:

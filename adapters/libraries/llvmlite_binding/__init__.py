@@ -97,7 +97,7 @@ class Library(Adapter):
     @answers(codegen.COMPILE)
     def compile(self, case: codegen.Compilation) -> codegen.Compiled:
         is_native = case.triple.split("-")[0] == llvm.get_process_triple().split("-")[0]
-        if " asm " in case.text and not is_native:
+        if " asm " in case.ir() and not is_native:
             raise Unsupported("llvmlite can set up a parser of inline assembly only for the host")
         machine = modules.target_machine(case.triple, case.cpu, case.attributes, case.level)
         try:
