@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mutants import every_mutant, sample
 from recording import Recording, record
-from scores import Row, append, read_rows, read_verdicts, summary
+from scores import EQUIVALENT, Row, append, read_rows, read_verdicts, summary
 from sources import reference_files
 
 
@@ -54,7 +54,7 @@ def _run(arguments: argparse.Namespace) -> None:
     for mutant in sample(population, arguments.seed, arguments.count):
         if row := done.get(mutant.id):
             is_open = row.fate == Fate.SURVIVES and row.by == "some"
-            if not (arguments.again and is_open and not verdicts.is_beyond_any_case(row)):
+            if not (arguments.again and is_open and verdicts.get(row.id) != EQUIVALENT):
                 continue
         source = mutant.source()
         result = trial(mutant, source, recording, arguments.seconds)

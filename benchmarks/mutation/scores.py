@@ -10,9 +10,7 @@ import msgspec
 _VERDICTS = Path(__file__).with_name("survivors.toml")
 _CAUGHT = ("killed", "false-alarm")
 _APART = ("breaks-import", "breaks-generator", "times-out")
-_EQUIVALENT = "equivalent"
-#: Kinds of survivor that change something, but nothing that a right answer to a case shows.
-_OUT_OF_SCOPE = ("judge", "limit", "release", "unasked", "wording")
+EQUIVALENT = "equivalent"
 
 
 class Row(msgspec.Struct, omit_defaults=True):
@@ -29,16 +27,10 @@ class Row(msgspec.Struct, omit_defaults=True):
         return "/".join(folders[:2])
 
 
-class Verdicts(dict[str, str]):
+def read_verdicts() -> dict[str, str]:
     """The kind of each survivor, by its id."""
-
-    def is_beyond_any_case(self, row: Row) -> bool:
-        return self.get(row.id) in (_EQUIVALENT, *_OUT_OF_SCOPE)
-
-
-def read_verdicts() -> Verdicts:
     kinds = tomllib.loads(_VERDICTS.read_text())
-    return Verdicts({id: kind for kind, reasons in kinds.items() for id in reasons})
+    return {id: kind for kind, reasons in kinds.items() for id in reasons}
 
 
 def read_rows(path: Path) -> dict[str, Row]:
@@ -52,19 +44,19 @@ def append(path: Path, row: Row) -> None:
         file.write(msgspec.json.encode(row) + b"\n")
 
 
-def _tally(rows: list[Row], verdicts: Verdicts) -> Counter[str]:
+def _tally(rows: list[Row], verdicts: dict[str, str]) -> Counter[str]:
     return Counter(
         verdicts.get(row.id, "unlabelled") if row.fate == "survives" else row.fate for row in rows
     )
 
 
-def _score(tally: Counter[str], left_out: tuple[str, ...] = ()) -> str:
+def _score(tally: Counter[str]) -> str:
     caught = sum(tally[fate] for fate in _CAUGHT)
-    counted = tally.total() - sum(tally[fate] for fate in (*_APART, _EQUIVALENT, *left_out))
+    counted = tally.total() - sum(tally[fate] for fate in (*_APART, EQUIVALENT))
     return f"{caught} of {counted} ({caught / counted:.1%})" if counted else "none counted"
 
 
-def summary(rows: list[Row], verdicts: Verdicts) -> Iterator[str]:
+def summary(rows: list[Row], verdicts: dict[str, str]) -> Iterator[str]:
     tally = _tally(rows, verdicts)
     for name, count in tally.most_common():
         yield f"{count:5} {name}"
@@ -72,4 +64,3 @@ def summary(rows: list[Row], verdicts: Verdicts) -> Iterator[str]:
     for part in sorted({row.part for row in rows}):
         yield f"{part}: {_score(_tally([row for row in rows if row.part == part], verdicts))}"
     yield f"caught, of those that are neither equivalent nor counted apart: {_score(tally)}"
-    yield f"without those that are out of scope: {_score(tally, _OUT_OF_SCOPE)}"

@@ -3,9 +3,11 @@
 One defect fails hundreds of cases, too many to shrink, yet any of them may hide another. So each
 finding has an allowance, which only shrinking that finds nothing new uses up. Allowances count work
 and not time, and grow with the search, so a campaign keeps sampling for as long as it runs.
+Large cases cost far more than their work shows, so a campaign also has a `TimeShare`.
 """
 
 import math
+import time
 from collections import Counter, defaultdict
 from itertools import combinations_with_replacement
 
@@ -24,10 +26,25 @@ _SEARCH_THAT_DOUBLES_THEM = 10 * _FOR_A_SUITE
 _SMALL = 20
 #: How many failures with one blame are shrunk whatever else could explain them.
 _FOR_A_BLAME = 3
+_SECONDS_AT_FIRST = 2.0
+_SHARE_OF_TIME = 0.08
 
 
 def effort_of(size: int) -> int:
     return 8 + size
+
+
+class TimeShare:
+    """The time that a campaign may spend on shrinking what turns out to be a known failure."""
+
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self.seconds_spent = 0.0
+
+    @property
+    def is_used_up(self) -> bool:
+        elapsed = time.monotonic() - self._started
+        return self.seconds_spent > _SECONDS_AT_FIRST + _SHARE_OF_TIME * elapsed
 
 
 class Budget:

@@ -26,7 +26,7 @@ from llconform.cases.outcomes import Outcome
 from llconform.engine.judge import Failure, NoFailure
 from llconform.engine.probe import Probe
 from llconform.triage.blame import blamed, is_of_a_pipeline, narrowed
-from llconform.triage.budget import Budget
+from llconform.triage.budget import Budget, TimeShare
 from llconform.triage.gaps import Gaps
 from llconform.triage.known_failures import Excuse
 from llconform.triage.ledger import Ledger
@@ -54,6 +54,7 @@ class Triage:
     def __init__(self) -> None:
         self.excuses: list[Excuse] = []
         self.budget = Budget()
+        self.behind_known = TimeShare()
         #: Told of each new finding at once.
         self.announce: Callable[[Finding], None] = lambda finding: None
         #: For a campaign: the first failure with a symptom is left unshrunk, to be stored at once,
@@ -104,10 +105,15 @@ class Triage:
         is_noise = suspect.flaky and suspect.cause.may_explain(failure.cause)
         if is_late or is_crowded or is_waiting or is_noise:
             return suspect
+        is_listed = suspect.is_known and suspect.cause.may_explain(failure.cause)
+        if is_listed and self.deadline < math.inf and self.behind_known.is_used_up:
+            return suspect
         if not self.budget.allows(suspect, failure, is_random):
             return suspect
-        restarts = probe.implementation.restarts
+        restarts, started = probe.implementation.restarts, time.monotonic()
         finding, shrinker = self._diagnose(failure, origin, probe)
+        if is_listed and finding and finding.is_known:
+            self.behind_known.seconds_spent += time.monotonic() - started
         if not finding or finding.is_known or any(each.path == finding.path for each in alike):
             cost = shrinker.attempts, shrinker.effort, probe.implementation.restarts - restarts
             self.budget.charge(suspect, failure, is_random, cost)

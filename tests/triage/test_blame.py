@@ -91,6 +91,26 @@ def test_a_known_miscompilation_does_not_excuse_another_of_its_pass():
         assert triage.admit(failure, Origin.GENERATED, probe, False).is_known is is_known
 
 
+@pytest.mark.parametrize(
+    ("is_campaign", "seconds_spent", "is_shrunk"),
+    [(True, 0, True), (True, 1000, False), (False, 1000, True)],
+)
+def test_only_a_campaign_stops_shrinking_a_known_failure_for_lack_of_time(
+    is_campaign, seconds_spent, is_shrunk
+):
+    probe = Probe(InProcess(Faulty()), REFINES, Oracle())
+    (known,) = findings_on([case_of(SUM, "added-nsw")])
+    (entry,) = known_cases([entry_for(known, {})], "", 22)
+    triage = Triage()
+    triage.excuses = [entry.confirm(probe)]
+    triage.deadline = 1e18 if is_campaign else triage.deadline
+    triage.behind_known.seconds_spent = seconds_spent
+    steps = "".join(f"%v{n + 1} = xor i8 %v{n}, %y\n" for n in range(30))
+    large = case_of(f"%v0 = add i8 %x, %x\n{steps}ret i8 %v30", "added-nsw")
+    assert triage.admit(probe.verdict(large), Origin.GENERATED, probe, True).is_known
+    assert (triage.behind_known.seconds_spent > seconds_spent) is is_shrunk
+
+
 def test_a_new_branch_on_a_flag_has_one_signature_whatever_has_the_flag():
     class Branching(Adapter):
         @answers(PIPELINE)
