@@ -16,14 +16,14 @@ from llconform.reference.ir.model.constants import ConstantInt
 from llconform.reference.ir.model.types import I64, IntType, Type
 from llconform.reference.ir.model.versions import since
 from llconform.reference.ir.reader.actions.registry import action, gather
-from llconform.reference.ir.reader.actions.scalars import choice, power_of_two, unsigned
+from llconform.reference.ir.reader.actions.scalars import as_word, choice, power_of_two, unsigned
 from llconform.reference.ir.reader.errors import InvalidError, require
 from llconform.reference.ir.reader.reading import Reading
 from llconform.reference.ir.reader.scopes.attributes import Attribute, Form
-from llconform.reference.ir.reader.tokens import Number, Token, Word
+from llconform.reference.ir.reader.tokens import Name, Number, Token, Word
 
 #: `location: word`, or only the word.
-LocatedWord: TypeAlias = tuple[Word | None, Word]
+LocatedWord: TypeAlias = tuple[Name | None, Word]
 
 _ACCESSES: Final = {name: access for access, name in enumerate(table.MEMORY_ACCESSES)}
 _LOCATIONS: Final = {name: each for name, each in table.MEMORY_LOCATIONS.items() if name != "other"}
@@ -117,7 +117,7 @@ def captures_attribute(reading: Reading, words: list[LocatedWord]) -> Attribute:
     sections: list[list[Word]] = [[]]
     for location, word in words:
         if location is not None:
-            require(location.value == "ret", "expected 'ret'", location.position)
+            require(as_word(location).value == "ret", "expected 'ret'", location.position)
             require(len(sections) == 1, "repeated 'ret'", location.position)
             sections.append([])
         sections[-1].append(word)
@@ -135,12 +135,13 @@ def _captured(words: list[Word]) -> int:
 def memory_attribute(reading: Reading, words: list[LocatedWord]) -> Attribute:
     default = 0
     by_location: dict[str, int] = {}
-    for location, word in words:
+    for label, word in words:
         access = choice(word, _ACCESSES, "a kind of memory access")
-        if location is None:
+        if label is None:
             require(not by_location, "the default access must come first", word.position)
             default = access
         else:
+            location = as_word(label)
             versions = choice(location, _LOCATIONS, "a memory location")
             reading.require_version(versions, f"'{location.value}'", location.position)
             by_location[location.value] = access

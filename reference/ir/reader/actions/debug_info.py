@@ -17,7 +17,7 @@ from llconform.reference.ir.model.metadata import (
 from llconform.reference.ir.model.versions import since, until
 from llconform.reference.ir.reader.actions.metadata import require_module_level
 from llconform.reference.ir.reader.actions.registry import action, gather
-from llconform.reference.ir.reader.actions.scalars import choice
+from llconform.reference.ir.reader.actions.scalars import as_word, choice
 from llconform.reference.ir.reader.errors import InvalidError, require
 from llconform.reference.ir.reader.reading import Reading
 from llconform.reference.ir.reader.tokens import Name, Token, Word
@@ -130,12 +130,13 @@ def _field_value(reading: Reading, field: Field, label: Word, written: Written) 
 
 
 @action
-def debug_node(reading: Reading, name: Word, written: list[tuple[Word, Written]] | None) -> MDNode:
+def debug_node(reading: Reading, name: Word, written: list[tuple[Name, Written]] | None) -> MDNode:
     kind = name.value
     known = choice(name, _FIELDS, "a kind of metadata node")
     reading.require_version(NODE_KINDS[kind].versions, kind, name.position)
     given: Fields = {}
-    for label, value in written or ():
+    for written_label, value in written or ():
+        label = as_word(written_label)
         field = known.get(label.value)
         if field is None or reading.version < field.versions.first:
             raise InvalidError(f"{kind} has no field '{label.value}'", label.position)

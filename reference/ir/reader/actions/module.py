@@ -8,7 +8,7 @@ from llconform.reference.ir.model.functions import Function
 from llconform.reference.ir.model.values import Value
 from llconform.reference.ir.reader import upgrades
 from llconform.reference.ir.reader.actions.registry import action
-from llconform.reference.ir.reader.actions.scalars import unsigned
+from llconform.reference.ir.reader.actions.scalars import as_word, unsigned
 from llconform.reference.ir.reader.errors import InvalidError, require
 from llconform.reference.ir.reader.intrinsics import declare_called_intrinsics
 from llconform.reference.ir.reader.reading import Reading
@@ -72,10 +72,10 @@ def module_asm(reading: Reading, text: Word) -> None:
 
 
 @action
-def summary_entry(reading: Reading, _: Number, tag: Word, number: Number | None) -> None:
+def summary_entry(reading: Reading, _: Number, tag: Name, number: Number | None) -> None:
     """ThinLTO's index is no part of the module. Like `opt`, this checks only an entry's outline."""
     tags = _SUMMARY_GROUPS if number is None else _SUMMARY_NUMBERS
-    require(tag.value in tags, f"expected one of: {', '.join(tags)}", tag.position)
+    require(as_word(tag).value in tags, f"expected one of: {', '.join(tags)}", tag.position)
     reading.module.skipped_summary_entries += 1
 
 

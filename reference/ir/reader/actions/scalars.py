@@ -6,11 +6,16 @@ from typing import Final, TypeVar
 from llconform.reference.ir.model.opcodes import FAST_MATH_FLAGS, NO_FLAGS, OPCODES
 from llconform.reference.ir.reader.errors import InvalidError, require
 from llconform.reference.ir.reader.reading import Reading
-from llconform.reference.ir.reader.tokens import Number, Word
+from llconform.reference.ir.reader.tokens import Name, Number, Token, Word
 
 T = TypeVar("T")
 
 _REPEATABLE_FLAGS: Final = (*FAST_MATH_FLAGS, "fast")
+
+
+def as_word(label: Name) -> Word:
+    """A label that is a number, where only a word has a meaning, is just an unknown word."""
+    return Token(label.type, str(label.value), label.position)
 
 
 def unsigned(number: Number, bits: int = 32) -> int:
