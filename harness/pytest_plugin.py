@@ -191,7 +191,7 @@ def conformance(request: pytest.FixtureRequest, _llconform_results: _Results) ->
             for entry in _llconform_results.run.stale([requirement])
             if not entry.is_deviation
         ]
-        if stale or result.is_unjudgeable or result.outcome in (*FAILURES, Outcome.ADAPTER_ERROR):
+        if stale or result.is_unjudgeable() or result.outcome in (*FAILURES, Outcome.ADAPTER_ERROR):
             repeat = f"repeat with: --llconform-seed={request.config.stash[_SETTINGS].seed}"
             parts = [result.statement, *map(describe, findings), printable(result.note), *stale]
             pytest.fail("\n\n".join(filter(None, [*parts, repeat])), pytrace=False)

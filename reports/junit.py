@@ -38,7 +38,7 @@ def junit_xml(report: Report) -> bytes:
 def _test_case(result: RequirementResult, report: Report) -> Element:
     case = Element("testcase", classname=result.suite, name=result.id, time=f"{result.seconds}")
     if result.outcome is not Outcome.PASS:
-        is_error = result.outcome is Outcome.ADAPTER_ERROR or result.is_unjudgeable
+        is_error = result.outcome is Outcome.ADAPTER_ERROR or report.cannot_judge(result)
         tag = "error" if is_error else "skipped"
         findings = [each for each in report.findings if result.id in each.requirements]
         gist = (findings[0].reason or findings[0].message) if findings else result.note

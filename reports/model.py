@@ -1,5 +1,6 @@
 """The result of a run. `Report` is `report.json`, and every other output is rendered from it."""
 
+import math
 from collections.abc import Iterable
 from enum import StrEnum
 
@@ -16,6 +17,9 @@ UNIMPLEMENTED = "it does not implement "
 NEARLY_ALL = 0.9
 #: Fewer inconclusive cases than this may be bad luck in a small sample.
 _FEW = 5
+#: A campaign may stop after a few programs, and one that cannot be judged makes a dozen cases so.
+#: This is about three standard deviations of the count, per square root of the cases.
+_MARGIN = 3
 
 
 class Conformance(StrEnum):
@@ -54,10 +58,10 @@ class RequirementResult(Struct, kw_only=True):
     def undecided(self) -> int:
         return self.declined + self.inconclusive + self.skipped + self.blocked
 
-    @property
-    def is_unjudgeable(self) -> bool:
+    def is_unjudgeable(self, in_campaign: bool = False) -> bool:
         """It gave answers, and too many could not be judged to say that it conforms."""
-        least = max(_FEW, (1 - NEARLY_ALL) * (self.cases + self.undecided))
+        total = self.cases + self.undecided
+        least = max(_FEW, (1 - NEARLY_ALL) * total + in_campaign * _MARGIN * math.sqrt(total))
         return self.outcome is Outcome.UNSUPPORTED and self.inconclusive >= least
 
 
@@ -157,9 +161,15 @@ class Report(RunDetails, kw_only=True):
     census: dict[str, dict[str, int]]
     campaign: CampaignDetails | None = None
 
+    def cannot_judge(self, result: RequirementResult) -> bool:
+        return result.is_unjudgeable(in_campaign=self.campaign is not None)
+
 
 def verdict_of(
-    requirements: list[RequirementResult], stale: Iterable[StaleEntry], complete: bool = True
+    requirements: list[RequirementResult],
+    stale: Iterable[StaleEntry],
+    complete: bool = True,
+    in_campaign: bool = False,
 ) -> Conformance:
     outcomes = {each.outcome for each in requirements}
     if outcomes.intersection(FAILURES):
@@ -168,7 +178,7 @@ def verdict_of(
         not complete
         or Outcome.ADAPTER_ERROR in outcomes
         or outcomes <= {Outcome.UNSUPPORTED}
-        or any(each.is_unjudgeable for each in requirements)
+        or any(each.is_unjudgeable(in_campaign) for each in requirements)
     ):
         return Conformance.COULD_NOT_TEST
     if any(not entry.is_deviation for entry in stale):

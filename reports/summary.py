@@ -132,7 +132,7 @@ def _why_no_verdict(report: Report) -> str:
         return "the run was interrupted"
     if broken := Score.of(report.requirements).broken:
         return f"{counted(broken, 'requirement')} could not run"
-    if unjudged := sum(each.is_unjudgeable for each in report.requirements):
+    if unjudged := sum(map(report.cannot_judge, report.requirements)):
         return f"too many cases of {counted(unjudged, 'requirement')} were inconclusive"
     is_asked = any(each.undecided for each in report.requirements)
     return "too few cases were decided" if is_asked else "nothing ran"
@@ -142,7 +142,10 @@ def undecided(report: Report) -> list[str]:
     """Why cases gave no evidence, for the requirements with the largest share of such cases."""
     worst = sorted(
         (each for each in report.requirements if each.undecided),
-        key=lambda each: (not each.is_unjudgeable, each.cases / (each.cases + each.undecided)),
+        key=lambda each: (
+            not report.cannot_judge(each),
+            each.cases / (each.cases + each.undecided),
+        ),
     )
     lines = [
         f"{each.id}{' is not tested' * (each.outcome is Outcome.UNSUPPORTED)}: {each.note}"

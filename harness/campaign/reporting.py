@@ -73,7 +73,7 @@ def campaign_report(
         replay_options=settings.replay_options(),
         started=record.header.started,
         seconds=round(record.header.seconds, 2),
-        verdict=verdict_of(requirements, survey.stale),
+        verdict=verdict_of(requirements, survey.stale, in_campaign=True),
         cases=now.cases,
         mean_size={suite: round(t.total_size / t.cases, 1) for suite, t in searched.items()},
         requirements=requirements,

@@ -61,3 +61,19 @@ def test_answers_that_cannot_be_judged_leave_no_verdict_though_all_else_passes()
     )
     assert verdict_of([passing, result_of(cases=25, declined=653)], []) is Conformance.CONFORMS
     assert verdict_of([passing, result_of(cases=3, inconclusive=1)], []) is Conformance.CONFORMS
+
+
+@pytest.mark.parametrize(
+    ("cases", "inconclusive", "in_campaign", "verdict"),
+    [
+        (67, 15, False, Conformance.COULD_NOT_TEST),
+        (67, 15, True, Conformance.CONFORMS),
+        (30, 52, True, Conformance.COULD_NOT_TEST),
+        (67_000, 15_000, True, Conformance.COULD_NOT_TEST),
+    ],
+)
+def test_a_few_unlucky_programs_do_not_withhold_a_campaigns_verdict(
+    cases, inconclusive, in_campaign, verdict
+):
+    results = [result_of(cases=100), result_of(cases=cases, inconclusive=inconclusive)]
+    assert verdict_of(results, [], in_campaign=in_campaign) is verdict
